@@ -1,0 +1,107 @@
+"""Directed acyclic graphs."""
+
+from collections.abc import Iterator, Set
+from graphlib import CycleError, TopologicalSorter
+from itertools import combinations, permutations
+
+import networkx as nx
+
+from graphoid.errors import GraphoidError, limit
+from graphoid.graphs import separation
+from graphoid.graphs.base import Graph
+from graphoid.graphs.labels import Vertex, Vertices, as_set, label, numbered, sort_key, subsets
+from graphoid.graphs.undirected import UG
+
+MAX_VERTICES_TO_LIST = 5
+
+
+class DAG(Graph):
+    """A directed acyclic graph, from text or from a list of pairs, with an optional coloring.
+
+    `vertices`, if given, lists every vertex. What no class in `colors` names has its own color.
+
+    >>> DAG("1 -> 3 <- 2; 4") == DAG(edges=[(1, 3), (2, 3)], vertices=[1, 2, 3, 4])
+    True
+    >>> DAG("1 -> 2 -> 3", colors="1->2 = 2->3").edge_colors
+    (((1, 2), (2, 3)),)
+    """
+
+    _directed = True
+
+    def _validate(self) -> None:
+        sorter: TopologicalSorter[Vertex] = TopologicalSorter()
+        for parent, child in self.edges:
+            sorter.add(child, parent)
+        try:
+            sorter.prepare()
+        except CycleError as error:
+            cycle = " -> ".join(map(str, error.args[1]))
+            raise GraphoidError(f"a DAG cannot have the cycle {cycle}") from None
+
+    def _cut_graph(self, ends: Set[Vertex]) -> UG:
+        return self.subgraph(self.ancestors(ends)).moral_graph()
+
+    def parents(self, v: Vertex) -> set[Vertex]:
+        """The vertices with an edge into `v`.
+
+        >>> DAG("1 -> 3 <- 2").parents(3)
+        {1, 2}
+        """
+        return {link.end for link in self._links_at(v) if link.head_at_start}
+
+    def children(self, v: Vertex) -> set[Vertex]:
+        """The vertices with an edge from `v`.
+
+        >>> DAG("1 -> 2 -> 3").children(1)
+        {2}
+        """
+        return {link.end for link in self._links_at(v) if link.head_at_end}
+
+    def ancestors(self, vertices: Vertices) -> set[Vertex]:
+        """The vertices with a directed path into `vertices`. A vertex is its own ancestor.
+
+        >>> DAG("1 -> 2 -> 3").ancestors(2)
+        {1, 2}
+        """
+        return separation.ancestors(self._adjacency, as_set(vertices, self._adjacency))
+
+    def descendants(self, v: Vertex) -> set[Vertex]:
+        """The vertices with a directed path from `v`. A vertex is its own descendant.
+
+        >>> DAG("1 -> 2 -> 3").descendants(2)
+        {2, 3}
+        """
+        (known,) = as_set(label(v), self._adjacency)
+        return {known, *nx.descendants(self.to_networkx(), known)}
+
+    def topological_order(self) -> list[Vertex]:
+        """The first order, alphabetically, in which every parent precedes its children.
+
+        >>> DAG("3 -> 1 -> 2; 4").topological_order()
+        [3, 1, 2, 4]
+        """
+        return list(nx.lexicographical_topological_sort(nx.DiGraph(self.to_networkx()), sort_key))
+
+    def moral_graph(self) -> UG:
+        """Join every two parents of a common child, then forget directions and colors.
+
+        >>> DAG("1 -> 3 <- 2").moral_graph()
+        UG('1 -- 2; 1 -- 3; 2 -- 3')
+        """
+        return UG(nx.moral_graph(self.to_networkx()).edges, vertices=self.vertices)
+
+    @staticmethod
+    def all(size: int) -> Iterator["DAG"]:
+        """Every DAG on the vertices 1, …, size, for a size of at most 5.
+
+        >>> list(DAG.all(2))
+        [DAG('1; 2'), DAG('1 -> 2'), DAG('2 -> 1')]
+        """
+        vertices = numbered(size)
+        limit(size, MAX_VERTICES_TO_LIST, "listing every DAG", "vertices")
+        edge_sets = {
+            edges
+            for order in permutations(vertices)
+            for edges in subsets(sorted(combinations(order, 2)))
+        }
+        return (DAG(e, vertices=vertices) for e in sorted(edge_sets, key=lambda e: (len(e), e)))

@@ -1,0 +1,57 @@
+"""Undirected graphs."""
+
+from collections.abc import Iterator, Set
+from itertools import combinations, islice
+
+import networkx as nx
+
+from graphoid.errors import GraphoidError, TooLargeError, limit
+from graphoid.graphs.base import Graph
+from graphoid.graphs.labels import Vertex, numbered, ordered, sort_key, subsets
+
+MAX_CLIQUES = 10_000
+MAX_VERTICES_TO_LIST = 6
+
+
+class UG(Graph):
+    """An undirected graph, from text or from a list of pairs, with an optional coloring.
+
+    `vertices`, if given, lists every vertex. What no class in `colors` names has its own color.
+
+    >>> UG("a -- b -- c") == UG([("c", "b"), ("a", "b")])
+    True
+    >>> UG("1 -- 2 -- 3", colors="1 = 3; 1--2 = 2--3").vertex_colors
+    ((1, 3), (2,))
+    """
+
+    _directed = False
+
+    def _validate(self) -> None:
+        for u, v in self.edges:
+            if u == v:
+                raise GraphoidError(f"an edge cannot join {u!r} to itself")
+
+    def _cut_graph(self, ends: Set[Vertex]) -> "UG":
+        return self
+
+    def cliques(self) -> list[tuple[Vertex, ...]]:
+        """The maximal cliques, sorted. A graph with more than 10,000 is refused.
+
+        >>> UG("1 -- 2 -- 3 -- 4 -- 2").cliques()
+        [(1, 2), (2, 3, 4)]
+        """
+        found = list(islice(nx.find_cliques(self.to_networkx()), MAX_CLIQUES + 1))
+        if len(found) > MAX_CLIQUES:
+            raise TooLargeError(f"this graph has more than {MAX_CLIQUES:,} maximal cliques")
+        return sorted(map(ordered, found), key=lambda clique: [*map(sort_key, clique)])
+
+    @staticmethod
+    def all(size: int) -> Iterator["UG"]:
+        """Every undirected graph on the vertices 1, …, size, for a size of at most 6.
+
+        >>> list(UG.all(2))
+        [UG('1; 2'), UG('1 -- 2')]
+        """
+        vertices = numbered(size)
+        limit(size, MAX_VERTICES_TO_LIST, "listing every undirected graph", "vertices")
+        return (UG(edges, vertices=vertices) for edges in subsets([*combinations(vertices, 2)]))

@@ -1,0 +1,173 @@
+"""The cells of a table, computed from counts, from potentials or from conditional tables."""
+
+import inspect
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from fractions import Fraction
+from itertools import product
+from math import prod
+from typing import TYPE_CHECKING, Any
+
+from graphoid.errors import GraphoidError, limit, unknown
+from graphoid.graphs import DAG
+from graphoid.graphs.labels import Vertex, as_list, as_set, label, ordered
+from graphoid.independence.exact import State, Weight, joint_state, state, weight
+from graphoid.independence.statements import read_groups
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+MAX_CELLS = 65_536
+Cells = dict[tuple[State, ...], Fraction]
+Potential = Callable[..., Weight] | Mapping[Any, Weight]
+Distribution = Mapping[State, Weight] | Sequence[Weight]
+Conditional = Distribution | Mapping[Any, Distribution] | Callable[..., Distribution]
+
+
+def check_size(sizes: Iterable[int]) -> None:
+    """Refuse a table with too many cells before making it."""
+    limit(prod(sizes), MAX_CELLS, "an exact table", "cells")
+
+
+def distinct(variables: object) -> tuple[Vertex, ...]:
+    """Read names in order, refusing one that is repeated."""
+    if isinstance(variables, set | frozenset):
+        raise GraphoidError("variables must be listed in order, not given as a set")
+    names = as_list(variables)
+    for position, name in enumerate(names):
+        if name in names[:position]:
+            raise GraphoidError(f"the variable {name!r} is listed twice")
+    return tuple(names)
+
+
+def read_cells(cells: Mapping[Any, Weight], size: int | None) -> Cells:
+    """Read a dictionary from joint states to weights."""
+    if not isinstance(cells, Mapping) or not cells:
+        raise GraphoidError(f"expected a dictionary such as {{'01': '1/2', …}}, not {cells!r}")
+    read: Cells = {}
+    for key, value in cells.items():
+        cell = joint_state(key, size)
+        if cell in read:
+            raise GraphoidError(f"the state {key!r} is listed twice")
+        read[cell], size = weight(value, f"the state {key!r}"), len(cell)
+    return read
+
+
+def from_counts(frame: "pd.DataFrame", count: str | None) -> tuple[Cells, tuple[Vertex, ...]]:
+    """Add up the rows of a data frame."""
+    import pandas as pd
+
+    if not isinstance(frame, pd.DataFrame):
+        raise GraphoidError(f"expected a pandas DataFrame, not a {type(frame).__name__}")
+    columns = distinct(list(frame.columns))
+    if count is not None and count not in columns:
+        raise unknown("column", count, columns)
+    if missing := [name for name in columns if frame[name].isna().any()]:
+        raise GraphoidError(f"the column {missing[0]!r} has a missing value")
+    if frame.empty:
+        raise GraphoidError("the data have no rows")
+    variables = tuple(name for name in columns if name != count)
+    cells: Cells = {}
+    counts = [1] * len(frame) if count is None else frame[count]
+    for row, number in zip(frame[[*variables]].itertuples(index=False), counts, strict=False):
+        cell = tuple(map(state, row))
+        cells[cell] = cells.get(cell, 0) + weight(number, f"the count of {cell}")
+    return cells, variables
+
+
+def from_potentials(
+    potentials: Mapping[Any, Potential], states: Iterable[State] | Mapping[Vertex, Iterable[State]]
+) -> tuple[Cells, tuple[Vertex, ...]]:
+    """Multiply potentials, each a function of the variables in its key."""
+    if not isinstance(potentials, Mapping) or not potentials:
+        raise GraphoidError(f"expected a dictionary from cliques to potentials, not {potentials!r}")
+    used = {v for key in potentials for v in distinct(key)}
+    if not isinstance(states, Iterable):
+        raise GraphoidError(f"states must list the states, such as [0, 1], not {states!r}")
+    listed = states if isinstance(states, Mapping) else dict.fromkeys(used, tuple(states))
+    spaces = {v: ordered({*map(state, listed[v])}) for v in ordered(as_set(listed))}
+    as_set(used, spaces, "list of states for")
+    return _multiply(potentials, spaces)
+
+
+def _multiply(
+    potentials: Mapping[Any, Potential], spaces: Mapping[Vertex, Sequence[State]]
+) -> tuple[Cells, tuple[Vertex, ...]]:
+    check_size(map(len, spaces.values()))
+    factors = []
+    for scope, potential in zip(map(distinct, potentials), potentials.values(), strict=True):
+        rule = _rule(potential, scope, f"the potential on {scope}")
+        values = {
+            x: weight(rule(x), f"{x} in the potential on {scope}")
+            for x in product(*(spaces[v] for v in scope))
+        }
+        factors.append(([[*spaces].index(v) for v in scope], values))
+    return {
+        x: Fraction(prod(values[tuple(x[i] for i in places)] for places, values in factors))
+        for x in product(*spaces.values())
+    }, tuple(spaces)
+
+
+def from_conditionals(conditionals: Mapping[Any, Conditional]) -> tuple[Cells, tuple[Vertex, ...]]:
+    """Multiply conditional tables, each keyed by text such as "3 | 1, 2"."""
+    if not isinstance(conditionals, Mapping) or not conditionals:
+        raise GraphoidError(f"expected a dictionary of conditional tables, not {conditionals!r}")
+    families = [_family(key) for key in conditionals]
+    names = distinct([child for child, _ in families])
+    as_set([v for _, parents in families for v in parents], names, "table for the variable")
+    dag = DAG([(v, child) for child, parents in families for v in parents], vertices=names)
+    tables = dict(zip(names, zip(families, conditionals.values(), strict=True), strict=True))
+    spaces: dict[Vertex, Sequence[State]] = {}
+    potentials: dict[tuple[Vertex, ...], Potential] = {}
+    for child in dag.topological_order():
+        (_, parents), table = tables[child]
+        what = f"the table of {child!r}"
+        rule = _rule(table if parents or callable(table) else {(): table}, parents, what)
+        rows = {
+            x: _distribution(rule(x), f"{what} given {x}" if x else what)
+            for x in product(*(spaces[v] for v in parents))
+        }
+        spaces[child] = ordered({s for row in rows.values() for s in row})
+        check_size(map(len, spaces.values()))
+        potentials[(*parents, child)] = {
+            (*x, s): row.get(s, 0) for x, row in rows.items() for s in spaces[child]
+        }
+    return _multiply(potentials, {v: spaces[v] for v in names})
+
+
+def _family(key: object) -> tuple[Vertex, tuple[Vertex, ...]]:
+    groups = read_groups(key, "|") if isinstance(key, str) else [[label(key)]]
+    if len(groups[0]) != 1:
+        raise GraphoidError(
+            f"cannot read {key!r}: name one variable and its parents, as '3 | 1, 2'"
+        )
+    return groups[0][0], distinct(groups[1] if len(groups) > 1 else [])
+
+
+def _rule(source: object, scope: Sequence[Vertex], what: str) -> Callable[[tuple[State, ...]], Any]:
+    """Turn a function or a dictionary into a function of the joint state of `scope`."""
+    if callable(source):
+        try:
+            inspect.signature(source).bind(*scope)
+        except TypeError:
+            raise GraphoidError(f"{what} must take one argument for each of {scope}") from None
+        return lambda x: source(*x)
+    if not isinstance(source, Mapping):
+        raise GraphoidError(f"{what} must be a function or a dictionary, not {source!r}")
+    entries = {joint_state(key, len(scope)): value for key, value in source.items()}
+
+    def look_up(x: tuple[State, ...]) -> object:
+        if x not in entries:
+            raise GraphoidError(f"{what} has no entry for {x}")
+        return entries[x]
+
+    return look_up
+
+
+def _distribution(row: object, what: str) -> dict[State, Fraction]:
+    if isinstance(row, str) or not isinstance(row, Iterable):
+        raise GraphoidError(f"{what} must list a probability for each state, not be {row!r}")
+    pairs = row.items() if isinstance(row, Mapping) else enumerate(row)
+    probabilities = {joint_state(s, 1)[0]: weight(p, what) for s, p in pairs}
+    if (total := sum(probabilities.values())) != 1:
+        raise GraphoidError(f"{what} sums to {total}, not to 1")
+    return probabilities

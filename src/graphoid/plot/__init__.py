@@ -1,0 +1,5 @@
+"""Figures. matplotlib is loaded when the first one is drawn."""
+
+from graphoid.plot.graphs import draw
+
+__all__ = ["draw"]
