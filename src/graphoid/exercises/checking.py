@@ -1,0 +1,127 @@
+"""Checking an answer, in two halves that `check` and the grader share.
+
+`submit` runs beside the reader's code and reduces the answer to JSON. `assess` needs only that
+JSON, so the grader runs it in its own process and reaches the verdict that the reader saw.
+"""
+
+import json
+from copy import deepcopy
+from dataclasses import dataclass
+from html import escape
+from typing import Literal
+
+from graphoid.errors import GraphoidError, limit
+from graphoid.exercises.catalog import find
+from graphoid.exercises.exercise import Exercise, Problem
+from graphoid.exercises.kinds import WrongKindError
+from graphoid.exercises.plain import MAX_CHARACTERS, from_plain, to_plain
+from graphoid.graphs.picture import Picture
+
+Status = Literal["correct", "incorrect", "invalid", "unanswered"]
+BLANK = json.dumps({"unanswered": ""})
+_OPENINGS = {
+    "correct": ("Correct.", "#009e73"),
+    "incorrect": ("Not yet.", "#d55e00"),
+    "invalid": ("That answer does not fit the question.", "#a87400"),
+    "unanswered": ("Not answered yet.", "#8a929e"),
+}
+
+
+@dataclass(frozen=True, repr=False)
+class Feedback:
+    """The outcome of a check. It is true only if the status is "correct"."""
+
+    status: Status
+    message: str = ""
+    picture: Picture | None = None
+
+    def __bool__(self) -> bool:
+        return self.status == "correct"
+
+    def __repr__(self) -> str:
+        return f"{_OPENINGS[self.status][0]} {self.message}".strip()
+
+    def _repr_html_(self) -> str:
+        opening, color = _OPENINGS[self.status]
+        return (
+            '<div class="graphoid-feedback tex2jax_ignore mathjax_ignore" '
+            f'style="border-left: 4px solid {color}; padding: 0.4em 0.8em">'
+            f'<div style="white-space: pre-wrap"><strong>{opening}</strong> '
+            f"{escape(self.message)}</div>{self.picture.svg() if self.picture else ''}</div>"
+        )
+
+
+def check(exercise: str | Exercise, answer: object, *, seed: int = 0) -> Feedback:
+    """Check an answer to an exercise, named by its id. A wrong answer gets a counterexample.
+
+    `seed` picks the instance; 0 is the one in the book. An answer of `...` or None is reported
+    as missing, so an unfinished notebook still runs to its end.
+
+    >>> check("separation.grid", ...).status
+    'unanswered'
+    """
+    exercise = exercise if isinstance(exercise, Exercise) else find(exercise)
+    problem = exercise.problem(seed)
+    return assess(exercise, problem, submit(problem, answer))
+
+
+def submit(problem: Problem, answer: object) -> str:
+    """The answer as JSON. A function is replaced by its results on the problem's cases."""
+    if problem.cases and callable(answer):
+        results = []
+        for case in problem.cases:
+            try:
+                results.append(answer(*deepcopy(case)))
+            except Exception as error:  # the reader's function may fail in any way
+                arguments = ", ".join(map(repr, case))
+                failure = f"On ({arguments}) your function raised {type(error).__name__}: {error}"
+                return json.dumps({"incorrect": failure})
+        if all(map(_is_blank, results)):
+            return BLANK
+        answer = results
+    elif _is_blank(answer):
+        return BLANK
+    elif problem.cases:
+        return json.dumps({"invalid": str(WrongKindError(answer))})
+    try:
+        return json.dumps({"value": to_plain(answer)})
+    except (ValueError, RecursionError) as error:
+        return json.dumps({"invalid": str(error)})
+
+
+def _is_blank(answer: object) -> bool:
+    if isinstance(answer, list | tuple | dict) and answer:
+        return all(
+            part is ... for part in (answer.values() if isinstance(answer, dict) else answer)
+        )
+    return answer is None or answer is ...
+
+
+def assess(exercise: Exercise, problem: Problem, submission: str) -> Feedback:
+    """Judge what `submit` made, without trusting it."""
+    wanted = f"The answer should be {exercise.kind.wanted}"
+    try:
+        limit(len(submission), MAX_CHARACTERS, "an answer", "characters")
+        match json.loads(submission):
+            case {"value": data}:
+                answer = exercise.kind.read(from_plain(data))
+            case {"incorrect": str(failure)}:
+                return Feedback("incorrect", failure)
+            case {"invalid": str(cause)}:
+                raise GraphoidError(cause)
+            case _:
+                return Feedback("unanswered", f"{wanted}.")
+        if problem.cases and len(answer) != len(problem.cases):
+            raise GraphoidError("its results belong to another instance of the exercise")
+    except (ValueError, RecursionError) as error:
+        return Feedback("invalid", _sentence(f"{wanted}; {error}"))
+    try:
+        verdict = problem.judge(answer)
+    except GraphoidError as error:  # such as a vertex that the graph does not have
+        return Feedback("invalid", _sentence(str(error)))
+    picture = verdict.witness if isinstance(verdict.witness, Picture) else None
+    return Feedback("correct" if verdict else "incorrect", verdict.reason, picture)
+
+
+def _sentence(text: str) -> str:
+    return text[:1].upper() + text[1:] + ("" if text.endswith((".", "?")) else ".")
