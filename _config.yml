@@ -1,0 +1,30 @@
+title: graphoid
+author: the graphoid authors
+copyright: "2026"
+only_build_toc_files: true
+exclude_patterns: [_build, ".*", src, tests, tools, benchmarks, node_modules, "**.ipynb_checkpoints"]
+
+# Outputs are stored in the notebooks, and the tests check that they are current.
+execute:
+  execute_notebooks: "off"
+
+parse:
+  myst_enable_extensions: [dollarmath]
+
+html:
+  extra_footer: >-
+    Text under CC BY 4.0, code under the MIT license. A companion to Liam Solus's
+    <i>Algebraic Implicitization Techniques in the Graphical Models Program</i>.
+
+sphinx:
+  recursive_update: true
+  extra_extensions: [sphinx-mathjax-offline]
+  local_extensions:
+    statements: book/_ext
+    theme_fixes: book/_ext
+  config:
+    html_static_path: [book/_static]
+    html_css_files: [book.css]
+    myst_heading_anchors: 3
+    html_theme_options:
+      navbar_persistent: [] # otherwise the sidebar button does nothing on a phone
