@@ -9,7 +9,7 @@ execute:
   execute_notebooks: "off"
 
 parse:
-  myst_enable_extensions: [dollarmath]
+  myst_enable_extensions: [colon_fence, dollarmath]
 
 html:
   extra_footer: >-
