@@ -85,5 +85,5 @@ def test_empty_large_and_misplaced_graphs():
     assert gd.UG(vertices=range(61))._repr_svg_() is None
     with pytest.raises(gd.GraphoidError, match="same place"):
         gd.draw(gd.UG("1 -- 2"), at={1: (0, 0), 2: (0, 0)})
-    with pytest.raises(gd.GraphoidError, match="position for the vertex 2"):
+    with pytest.raises(gd.GraphoidError, match=r"leave out the vertices \[2\]"):
         gd.draw(gd.UG("1 -- 2"), at={1: (0, 0)})

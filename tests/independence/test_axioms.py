@@ -7,12 +7,14 @@ from support import random_dag, triples
 import graphoid as gd
 
 
-@pytest.mark.parametrize("text", ["1 _||_ 2,3|4", "{3, 2} ⫫ 1 | {4}", " 1⊥2 3 | 4\n"])
+@pytest.mark.parametrize("text", ["1 _||_ 2,3|4", "{3, 2} ⫫ 1 | {4}", " 1⊥2, 3 | 4\n"])
 def test_spellings_of_a_statement(text):
     assert gd.CI(text) == gd.CI(1, {2, 3}, given=4) == gd.CI(repr(gd.CI(text)))
 
 
-@pytest.mark.parametrize("text", ["1, 2", "1 _||_", "1 | 2 _||_ 3", "1 _||_ 1", "1 _||_ 2 | 3 | 4"])
+@pytest.mark.parametrize(
+    "text", ["1, 2", "1 _||_ 2 given 3", "1 _||_", "1 | 2 _||_ 3", "1 _||_ 1", "1 _||_ 2 | 3 | 4"]
+)
 def test_what_is_no_statement(text):
     with pytest.raises(gd.GraphoidError):
         gd.CI(text)

@@ -10,6 +10,7 @@ from support import random_table, triples
 import graphoid as gd
 
 COIN = ["1/2", "1/2"]
+MISSPELT = {0: {"hi": 0.5, "lo": 0.5}, 1: {"hi": 0.5, "low": 0.5}}
 
 
 def by_definition(p, a, b, c):
@@ -49,6 +50,7 @@ def test_spellings_of_one_table():
     p = gd.Table({"01": "3/10", "10": 0.7})
     assert p == gd.Table({(False, True): 3, (1, 0): 7, (0, 0): 0})
     assert p == gd.Table({(1, 0): Fraction(3, 10), (0, 1): sympy.Rational(7, 10)}, [2, 1])
+    assert p == gd.Table({"0,1": 3, "1 0": 7})
     assert p == gd.Table({"01": 0.1 + 0.2, "10": 1 - 0.3})
 
 
@@ -84,12 +86,13 @@ def test_conditioning_on_everything_and_on_nothing():
         (lambda: gd.Table({"01": 1}, ["x", "x"]), "'x' is listed twice"),
         (lambda: gd.Table({}), "dictionary"),
         (lambda: gd.Table({"00": 1, "11": 1}).given({1: 0, 2: 1}), "probability 0"),
-        (lambda: gd.Table({"00": 1, "11": 1}).probability({1: "0"}), "did you mean 0"),
+        (lambda: gd.Table({"00": 1, "11": 1}).probability({1: "0"}), "and not '0'"),
         (lambda: gd.Table({"00": 1}).independent(1, 3), "variable 3"),
         (lambda: gd.Table.from_conditionals({1: ["1/2", "1/3"]}), "sums to 5/6"),
         (lambda: gd.Table.from_conditionals({"1 | 2": lambda x: COIN}), "variable 2"),
         (lambda: gd.Table.from_conditionals({1: COIN, "2 | 1": {0: COIN}}), r"entry for \(1,\)"),
         (lambda: gd.Table.from_conditionals({"1 | 2": {}, "2 | 1": {}}), "cycle"),
+        (lambda: gd.Table.from_conditionals({1: COIN, "2 | 1": MISSPELT}), "leaves out 'low'"),
         (lambda: gd.Table.from_potentials({(1, 2): lambda x: 1}), "one argument for each"),
         (lambda: gd.Table.from_potentials({1: lambda x: 1}, states=2), "list the states"),
         (lambda: gd.Table.from_counts(pd.DataFrame({"a": [1, None]}), count=None), "'a'"),

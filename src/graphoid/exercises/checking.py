@@ -74,7 +74,7 @@ def submit(problem: Problem, answer: object) -> str:
                 results.append(answer(*deepcopy(case)))
             except Exception as error:  # the reader's function may fail in any way
                 arguments = ", ".join(map(repr, case))
-                failure = f"On ({arguments}) your function raised {type(error).__name__}: {error}"
+                failure = f"Your answer({arguments}) raised {type(error).__name__}: {error}"
                 return json.dumps({"incorrect": failure})
         if all(map(_is_blank, results)):
             return BLANK
@@ -110,7 +110,8 @@ def assess(exercise: Exercise, problem: Problem, submission: str) -> Feedback:
             case {"invalid": str(cause)}:
                 raise GraphoidError(cause)
             case _:
-                return Feedback("unanswered", f"{wanted}.")
+                so_far = "; yours returns nothing" if problem.cases else ""
+                return Feedback("unanswered", f"{wanted}{so_far}.")
         if problem.cases and len(answer) != len(problem.cases):
             raise GraphoidError("its results belong to another instance of the exercise")
     except (ValueError, RecursionError) as error:

@@ -1,18 +1,19 @@
 """Parts of questions and of judges that exercises in several chapters share."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence, Set
 from itertools import combinations
 from typing import Any
 
 from graphoid.errors import GraphoidError
 from graphoid.exercises.exercise import Dice
 from graphoid.graphs import DAG, Graph
-from graphoid.graphs.labels import Vertex, Vertices, braces
+from graphoid.graphs.labels import Vertex, Vertices, as_set, braces, ordered
 from graphoid.graphs.picture import Picture
 from graphoid.independence import CI, Table
 from graphoid.verdict import Verdict
 
 RIGHT = Verdict(True)
+RIGHT_BUT_UNREAD = Verdict(True, "No program reads your proof, so compare it with the solution.")
 
 
 def wrong(counterexample: str, picture: Picture | None = None) -> Verdict:
@@ -22,7 +23,8 @@ def wrong(counterexample: str, picture: Picture | None = None) -> Verdict:
 
 def code(graph: Graph, name: str = "g") -> str:
     """Code that defines a graph and draws it."""
-    return f"{name} = gd.{graph!r}\n{name}".replace("'", '"')
+    text = repr(graph).replace("'", '"').replace(" -> ", "->").replace(" -- ", "--")
+    return f"{name} = gd.{text}\n{name}"
 
 
 def random_dag(dice: Dice, size: int, edges: int) -> DAG:
@@ -35,8 +37,15 @@ def random_dag(dice: Dice, size: int, edges: int) -> DAG:
 
 def require_labels(found: Iterable[Vertex], wanted: Iterable[Vertex], what: str) -> None:
     """Refuse a table or a graph that is about other variables."""
-    if set(found := list(found)) != set(wanted := list(wanted)):
-        raise GraphoidError(f"the {what} should be {braces(wanted)}, and yours are {braces(found)}")
+    yours, expected = list(ordered(set(found))), list(ordered(set(wanted)))
+    if yours != expected:
+        raise GraphoidError(f"the {what} should be {expected}, and yours are {yours}")
+
+
+def require_between(given: Set[Vertex], graph: Graph, ends: Set[Vertex]) -> None:
+    """Refuse a would-be separator that holds one of the ends, or something that is no vertex."""
+    if inside := as_set(given, graph.vertices) & ends:
+        raise GraphoidError(f"a separator may not contain {ordered(inside)[0]}, one of the ends")
 
 
 def require_binary(table: Table, variables: Iterable[Vertex]) -> None:
@@ -79,7 +88,7 @@ def judge_cases(
             if reason := fault(result, *case):
                 shown = braces(result) if isinstance(result, frozenset) else result
                 call = ", ".join(map(repr, case))
-                return wrong(f"On ({call}) your function returns {shown}, but {reason}.")
+                return wrong(f"Your answer({call}) returns {shown}, but {reason}.")
         return RIGHT
 
     return judge

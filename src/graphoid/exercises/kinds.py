@@ -20,8 +20,11 @@ class WrongKindError(GraphoidError):
 
     def __init__(self, value: object) -> None:
         text = " ".join(repr(value).split())
-        name = type(value).__name__
-        super().__init__(f"found the {name} {text}" if len(text) <= 60 else f"found a {name}")
+        if isinstance(value, set | frozenset):
+            text = "a set, which has no order"
+        elif len(text) > 60 or text.startswith("<") or "Fraction" in text:
+            text = f"a {type(value).__name__}"
+        super().__init__(f"found {text}")
 
 
 @dataclass(frozen=True)
@@ -57,7 +60,7 @@ def _integer(value: object) -> int:
 
 def _real(value: object) -> float:
     number: float | Fraction = value if isinstance(value, float) else _fraction(value)
-    if not -1e300 < number < 1e300:
+    if number == number and not -1e300 < number < 1e300:  # a judge may explain a NaN
         raise WrongKindError(value)
     return float(number)
 
@@ -117,6 +120,6 @@ LABEL: Kind[Vertex] = Kind("a name or a whole number", label)
 VERTEX_SET = set_of(LABEL, "a set of vertices, such as {1, 2}, or set() for none")
 PATH = list_of(LABEL, "a list of vertices in order, such as [1, 3, 2]")
 STATEMENT = Kind("a statement, such as '1 _||_ 2 | 3'", _only(CI, CI))
-TABLE = Kind("a table, such as gd.Table({'00': 1, '11': 1})", _only(Table))
+TABLE = Kind("a table, such as gd.Table({'000': 1, '011': 2})", _only(Table))
 UNDIRECTED_GRAPH = Kind("an undirected graph, such as gd.UG('1 -- 2; 3')", _only(UG, UG))
 DIRECTED_GRAPH = Kind("a DAG, such as gd.DAG('1 -> 2; 3')", _only(DAG, DAG))

@@ -210,6 +210,8 @@ class Graph(ABC):
 
     def _walk(self, path: Iterable[Vertex]) -> list[Link]:
         """The edges along a list of vertices, which must be a path."""
+        if isinstance(path, Verdict):
+            raise GraphoidError("a verdict is not a path: take its .witness")
         stops = as_list(path)
         if (
             isinstance(path, Set)
@@ -291,18 +293,18 @@ class Graph(ABC):
     def separator(self, a: Vertices, b: Vertices) -> Verdict:
         """Whether any set separates `a` from `b`. If so, the witness is a smallest one.
 
-        Otherwise the witness is a path that stays open whatever is given.
+        Otherwise the witness is a path that is open given the best candidate: all other vertices
+        of an undirected graph, or all other ancestors in a DAG.
 
         >>> gd.DAG("1 -> 3 <- 2").separator(1, 2)
         True: {} is a smallest separator
         >>> gd.DAG("1 -> 2").separator(1, 2)
-        False: no set separates {1} from {2}, as nothing blocks 1 → 2
+        False: no set separates {1} from {2}; at best, the path 1 → 2 is open given {}
         """
         a, b, _ = disjoint_sets(a, b, (), self._adjacency)
         relevant = self._cut_graph(a | b)
         if not (verdict := self.separated(a, b, set(relevant.vertices) - a - b)):
-            path = separation.show_path(self._walk(verdict.witness))
-            reason = f"no set separates {braces(a)} from {braces(b)}, as nothing blocks {path}"
+            reason = f"no set separates {braces(a)} from {braces(b)}; at best, {verdict.reason}"
             return Verdict(False, reason, verdict.witness)
         cut = _smallest_cut(relevant, a, b)
         return Verdict(True, f"{braces(cut)} is a smallest separator", cut)

@@ -39,7 +39,7 @@ def label(value: object) -> Vertex:
         return str(value)
     if isinstance(value, Integral) and not isinstance(value, bool):
         return int(value)
-    raise GraphoidError(f"{value!r} cannot be a label: use a whole number or a nonempty string")
+    raise GraphoidError(f"{value!r} is not a single label: use a whole number or a nonempty string")
 
 
 def sort_key(v: Vertex) -> tuple[int, int | str, str]:

@@ -50,7 +50,8 @@ class Picture:
         self.radii = {v: _radii(str(v)) for v in graph.vertices}
         _check_size(graph)
         positions = positions_of(graph) if positions is None else positions
-        as_set(graph.vertices, positions, "position for the vertex")
+        if missing := [v for v in graph.vertices if v not in positions]:
+            raise GraphoidError(f"the positions leave out the vertices {missing}")
         widest = max((r.real for r in self.radii.values()), default=_RADIUS) - _RADIUS
         for zoom in 1.25 ** np.arange(16):  # spread the vertices until every edge finds a way
             x, y = zoom * (_SPACING + 1.8 * widest), zoom * (_SPACING + 0.4 * widest)

@@ -94,7 +94,8 @@ def _chain(tokens: list[str]) -> tuple[list[Vertex], list[Link]]:
     for position, token in enumerate(tokens):
         if position % 2 and token not in _HEADS:
             raise GraphoidError(
-                f"cannot read {' '.join(tokens)!r}: expected an edge (->, <-, --) at {token!r}. "
+                f"cannot read {' '.join(tokens)!r}: expected an edge at {token!r}. Write -- for a "
+                "line and -> or <- for an arrow. "
                 "Separate statements with ';', and put a label with spaces or punctuation in "
                 "double quotes"
             )

@@ -35,11 +35,11 @@ def derive(
     true implications between statements have none.
 
     >>> derive("1 _||_ 3", ["1 _||_ 2", "1 _||_ 3 | 2"])
-    True: 1 ⫫ 3 follows
-    (1)  1 ⫫ 3 | 2  premise
-    (2)  1 ⫫ 2      premise
-    (3)  1 ⫫ 2, 3   contraction of (1) and (2)
-    (4)  1 ⫫ 3      decomposition of (3)
+    True: 1 ⊥⊥ 3 follows
+    (1)  1 ⊥⊥ 3 | 2  premise
+    (2)  1 ⊥⊥ 2      premise
+    (3)  1 ⊥⊥ 2, 3   contraction of (1) and (2)
+    (4)  1 ⊥⊥ 3      decomposition of (3)
     """
     goal = as_statement(goal)
     known = [as_statement(p) for p in ([premises] if isinstance(premises, CI | str) else premises)]
@@ -56,7 +56,9 @@ def derive(
     reasons = _search(triple(goal), start, (1 << len(names)) - 1, intersection)
     if triple(goal) not in reasons:
         axioms = "graphoid" if intersection else "semigraphoid"
-        return Verdict(False, f"the {axioms} axioms do not lead from these premises to {goal}")
+        reason = f"the {axioms} axioms do not lead from these premises to {goal}"
+        new = ordered(set(names).difference(*(s.a | s.b | s.given for s in known)))
+        return Verdict(False, f"{reason}; no premise mentions {new[0]}" if new else reason)
     steps = _steps(triple(goal), reasons, names)
     return Verdict(True, f"{goal} follows\n{_show(steps)}", steps)
 

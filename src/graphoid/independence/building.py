@@ -127,6 +127,9 @@ def from_conditionals(conditionals: Mapping[Any, Conditional]) -> tuple[Cells, t
             for x in product(*(spaces[v] for v in parents))
         }
         spaces[child] = ordered({s for row in rows.values() for s in row})
+        for x, row in rows.items():  # a sure state may stand alone; elsewhere a gap is a typo
+            if len(row) > 1 and (gaps := [s for s in spaces[child] if s not in row]):
+                raise GraphoidError(f"{what} given {x} leaves out {gaps[0]!r}; list it with a 0")
         check_size(map(len, spaces.values()))
         potentials[(*parents, child)] = {
             (*x, s): row.get(s, 0) for x, row in rows.items() for s in spaces[child]

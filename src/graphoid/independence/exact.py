@@ -58,10 +58,12 @@ def state(value: object) -> State:
 
 
 def joint_state(key: object, size: int | None) -> tuple[State, ...]:
-    """The states of `size` variables, from a tuple or from digits such as "010"."""
-    if isinstance(key, str) and re.fullmatch("[0-9]+", key):
-        key = (int(key),) if size == 1 else tuple(map(int, key))
-    states = tuple(map(state, key if isinstance(key, tuple) else [key]))
+    """The states of `size` variables, from a tuple or from digits such as "010" or "0,12"."""
+    parts = key if isinstance(key, tuple) else (key,)
+    if isinstance(key, str) and re.fullmatch("[0-9][0-9, ]*", key):
+        one_digit_each = size != 1 and key.isdecimal()
+        parts = tuple(map(int, key if one_digit_each else re.findall("[0-9]+", key)))
+    states = tuple(map(state, parts))
     if size is not None and len(states) != size:
         raise GraphoidError(f"{key!r} should give one state for each of {size} variables")
     return states

@@ -27,7 +27,7 @@ def factorizes(table: Table, graph: UG | DAG) -> Verdict:
     >>> bool(factorizes(gd.Table({"000": 1, "111": 1}), gd.UG("1 -- 2 -- 3")))
     True
     >>> factorizes(gd.Table({"00": 1, "11": 1}), gd.DAG("1; 2")).witness
-    2 ⫫ 1
+    2 ⊥⊥ 1
     """
     if not isinstance(table, Table):
         raise GraphoidError(f"expected a Table as first argument, not a {type(table).__name__}")

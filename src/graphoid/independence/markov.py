@@ -22,9 +22,9 @@ def markov_statements(
     another, on at most 12).
 
     >>> markov_statements(gd.UG("1 -- 2 -- 3 -- 4"), "local")
-    [1 ⫫ 3, 4 | 2, 2 ⫫ 4 | 1, 3, 3 ⫫ 1 | 2, 4, 4 ⫫ 1, 2 | 3]
+    [1 ⊥⊥ 3, 4 | 2, 2 ⊥⊥ 4 | 1, 3, 3 ⊥⊥ 1 | 2, 4, 4 ⊥⊥ 1, 2 | 3]
     >>> markov_statements(gd.DAG("1 -> 2 -> 3 -> 4"), "ordered")
-    [3 ⫫ 1 | 2, 4 ⫫ 1, 2 | 3]
+    [3 ⊥⊥ 1 | 2, 4 ⊥⊥ 1, 2 | 3]
     """
     if not isinstance(graph, Graph):
         raise GraphoidError(f"expected a graph, not a {type(graph).__name__}")
@@ -60,7 +60,7 @@ def is_markov(
     >>> is_markov(copies, gd.UG("1; 2 -- 3"), "pairwise")
     True: every statement of the pairwise property holds
     >>> is_markov(copies, gd.UG("1; 2 -- 3"), "local").witness
-    1 ⫫ 2, 3
+    1 ⊥⊥ 2, 3
     """
     check_match(source, graph)
     for statement in markov_statements(
@@ -74,7 +74,9 @@ def is_markov(
 def check_match(source: Source, graph: Graph) -> None:
     """Refuse a graph whose vertices are not exactly the variables of the source."""
     if not isinstance(graph, Graph):
-        raise GraphoidError(f"expected a graph as second argument, not a {type(graph).__name__}")
+        raise GraphoidError(
+            f"the graph is the second argument, but that is a {type(graph).__name__}"
+        )
     as_set(graph.vertices, as_source(source).variables, "variable for the vertex")
     as_set(source.variables, graph.vertices, "vertex for the variable")
 

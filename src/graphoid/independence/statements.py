@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, pairwise
 from typing import Protocol, runtime_checkable
 
 from graphoid.errors import GraphoidError, limit
@@ -44,7 +44,7 @@ class CI:
     Type it as text, or give the sets. A statement equals its mirror image.
 
     >>> CI("1 _||_ 2, 3 | 4")
-    1 ⫫ 2, 3 | 4
+    1 ⊥⊥ 2, 3 | 4
     >>> CI("1 _||_ 2, 3 | 4") == CI({2, 3}, {1}, given={4})
     True
     """
@@ -74,7 +74,7 @@ class CI:
         """Every statement with one variable on each side, for at most 12 variables.
 
         >>> list(CI.elementary([1, 2, 3]))
-        [1 ⫫ 2, 1 ⫫ 2 | 3, 1 ⫫ 3, 1 ⫫ 3 | 2, 2 ⫫ 3, 2 ⫫ 3 | 1]
+        [1 ⊥⊥ 2, 1 ⊥⊥ 2 | 3, 1 ⊥⊥ 3, 1 ⊥⊥ 3 | 2, 2 ⊥⊥ 3, 2 ⊥⊥ 3 | 1]
         """
         names = ordered(as_set(variables))
         limit(
@@ -99,7 +99,7 @@ class CI:
         a, b, given = (
             ", ".join(map(write_label, ordered(s))) for s in (self.a, self.b, self.given)
         )
-        return f"{a or '∅'} ⫫ {b or '∅'}" + (f" | {given}" if given else "")
+        return f"{a or '∅'} ⊥⊥ {b or '∅'}" + (f" | {given}" if given else "")
 
 
 def as_statement(statement: object) -> CI:
@@ -112,7 +112,9 @@ def as_statement(statement: object) -> CI:
 def read_groups(text: str, separators: str) -> list[list[Vertex]]:
     """Split text into lists of labels at the separators, which may come once each, in order."""
     groups: list[list[Vertex]] = [[]]
-    for token in _TOKEN.findall(text):
+    for before, token in pairwise(["", *_TOKEN.findall(text)]):
+        if re.fullmatch(LABEL, before) and re.fullmatch(LABEL, token):
+            raise GraphoidError(f"cannot read {text!r}: expected ',' or '|' before {token!r}")
         if token == separators[len(groups) - 1 : len(groups)]:
             groups.append([])
         elif token not in ",{}()∅":

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from graphoid.errors import GraphoidError, unknown
+from graphoid.errors import GraphoidError
 from graphoid.graphs.labels import Vertex, Vertices, as_set, disjoint_sets, numbered, ordered
 from graphoid.independence import building
 from graphoid.independence.exact import State, Weight, state
@@ -104,6 +104,7 @@ class Table:
         A key such as "3 | 1, 2" names a variable and its parents. Its value is a function or a
         dictionary from the parents' states, in that order, to a distribution. A distribution is a
         dictionary from states to probabilities, or a list of those of the states 0, 1, ….
+        It must list every state, unless one is certain.
 
         >>> coin = ["1/2", "1/2"]
         >>> p = Table.from_conditionals({1: coin, 2: coin, "3 | 1, 2": lambda x, y: {x + y: 1}})
@@ -152,7 +153,7 @@ class Table:
         as_set(event, self._states, "variable")
         for v, s in event.items():
             if state(s) not in self._states[v]:
-                raise unknown(f"state of {v!r} called", s, self._states[v])
+                raise GraphoidError(f"{v!r} has the states {self._states[v]}, and not {s!r}")
         index = [s.index(event[v]) if v in event else slice(None) for v, s in self._states.items()]
         return self._weights[(*index, ...)]
 

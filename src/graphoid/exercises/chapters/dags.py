@@ -7,11 +7,13 @@ from math import prod
 from graphoid.exercises import Dice, Exercise, Problem, kinds
 from graphoid.exercises.judging import (
     RIGHT,
+    RIGHT_BUT_UNREAD,
     code,
     judge_cases,
     judge_minimal_separator,
     judge_pattern,
     random_dag,
+    require_between,
     require_binary,
     require_labels,
     wrong,
@@ -63,7 +65,7 @@ answer = {v: (states[v] - 1) * prod(states[u] for u in g.parents(v)) for v in g.
     return Problem(
         question="""The variables of this DAG have the numbers of states listed in `states`. How
 many free numbers does each conditional table have? Answer with a dictionary such as
-`{1: 3, 2: 8, ...}`.""",
+`{1: 100, 2: 200, ...}`.""",
         setup=f"states = {states}\n{code(g)}",
         hint="A conditional table has one row for each joint state of the parents.",
         judge=judge,
@@ -110,14 +112,17 @@ itself, and is opened by a descendant.""",
 
 @Exercise.define("dags.separator", "Repair a selection", kinds.VERTEX_SET)
 def separator(dice: Dice) -> Problem:
-    while True:  # until two more vertices are needed, and enough
+    while True:  # until one vertex would separate, but two are needed beside v
         g, (a, b, v, *_) = _disguise(dice, "1 <- 4 -> 3 <- 5 -> 2; 1 <- 6 -> 2; 1 -> 7 <- 2; 8", 3)
         others = [w for w in g.vertices if w not in (a, b, v)]
         repair = next((s for s in subsets(others) if g.separated(a, b, {v, *s})), ())
-        if len(repair) == 2 and all(map(g.neighbors, g.vertices)):
+        if len(repair) != 2 or not all(map(g.neighbors, g.vertices)):
+            continue
+        if len(unselected := g.separator(a, b).witness) == 1 and v not in unselected:
             break
 
     def judge(given: frozenset[Vertex]) -> Verdict:
+        require_between(given, g, {a, b})
         if v not in given:
             return wrong(f"Your set {braces(given)} leaves out {v}, which is always given.")
         return RIGHT if g.separated(a, b, given) else judge_minimal_separator(g, a, b, given)
@@ -126,15 +131,15 @@ def separator(dice: Dice) -> Problem:
         question=f"""Your data were selected by the value of variable {v}, so {v} is given whether
 you like it or not. Find a set that contains {v} and d-separates {a} from {b}.""",
         setup=code(g),
-        hint=f"""Giving every other vertex does not work. Look for the paths that {v} opens, and
-block each at a vertex that is not a collider on it.""",
+        hint=f"""Giving every other vertex does not work. Look for the paths that are open anyway
+and for those that {v} opens, and block each at a vertex that is not a collider on it.""",
         judge=judge,
         solution=f"answer = {braces({v, *repair})}",
         explanation=f"""Adding {repair[0]} and {repair[1]} blocks the paths that were open anyway
 and those that {v} opens. A method that always works, if any set does,
 is to give all ancestors of {a}, {b} and {v} except {a} and {b}: that set leaves the ancestral
 graph of Theorem 3.7 as it is, and blocks all that can be blocked in it.""",
-        wrong=[f"answer = {{{v}}}", f"answer = {braces({v, *others})}"],
+        wrong=[f"answer = {braces({v, *extra})}" for extra in (unselected, others)],
         also_right=[f"answer = g.ancestors({{{a}, {b}, {v}}}) - {{{a}, {b}}}"],
     )
 
@@ -152,7 +157,10 @@ def moral(dice: Dice) -> Problem:
     def judge(h: UG) -> Verdict:
         for v in ordered(set(h.vertices) ^ kept):
             does = "leave out" if v in kept else "keep"
-            return wrong(f"You {does} {v}, whose descendants are {braces(g.descendants(v))}.")
+            return wrong(
+                f"You {does} {v}, whose descendants are {braces(g.descendants(v))}. "
+                f"Is it an ancestor of {braces({a, b, c})}?"
+            )
         for u, v in combinations(h.vertices, 2):
             if (joined := v in h.neighbors(u)) != (v in best.neighbors(u)):
                 children = braces(g.children(u) & g.children(v) & kept)
@@ -249,9 +257,10 @@ $p_{{001}} \, p_{{111}} / (p_{{011}} \, p_{{101}})$ of the parents given $X_3 = 
         judge=judge,
         solution=build("x and y"),
         explanation=r"""With $q_{xy} = P(X_3 = 1 \mid X_1 = x, X_2 = y)$, the parents' own
-probabilities cancel and the ratio is $q_{00} q_{11} / (q_{01} q_{10})$. An effect that needs both
-causes makes it greater than 1. An effect for which either cause is enough makes it less than 1, and
-that is explaining away.""",
+probabilities cancel and the ratio is $q_{00} q_{11} / (q_{01} q_{10})$. If one cause alone does
+nothing, so that $q_{00} = q_{01} = q_{10} < q_{11}$, it is greater than 1. If a second cause adds
+nothing, so that $q_{00} < q_{01} = q_{10} = q_{11}$, it is less than 1, and that is
+explaining away.""",
         wrong=[
             build("x or y"),
             build("x"),
@@ -309,9 +318,11 @@ answer = gd.DAG(
 )""",
         explanation="""By the ordered property, the parents of $v$ must d-separate it in `g` from
 its other predecessors. If $u$ is not a parent, weak union then separates $u$ from $v$ given all the
-remaining predecessors, so the edges listed here are necessary. They are enough because d-separation
-obeys intersection, as separation in the moral graph of the ancestors of $v$ and its predecessors
-does. The result has more edges than `g`, and so shows fewer independences.""",
+remaining predecessors, so the edges listed here are necessary. To see that they are enough, fix
+$v$. Each of these statements mentions exactly $v$ and its predecessors, so Theorem 3.7 uses one
+moral graph for all of them. Separation there obeys intersection (Exercise 2.4), which joins them
+into the ordered statement, as in the proof of Proposition 3.10.
+The result has more edges than `g`, and so shows fewer independences.""",
         wrong=[
             f"answer = gd.DAG(sorted(e, key={order}.index) for e in g.edges)",
             f"answer = gd.DAG({[*combinations(order, 2)]})",
@@ -330,8 +341,8 @@ def pairwise(dice: Dice) -> Problem:
         if not (verdict := is_markov(p, g, "pairwise")):
             return wrong(f"The pairwise property does not hold, for {verdict.reason}.")
         if is_markov(p, g, "local"):
-            return wrong("Your table satisfies 3 ⫫ 1 | 2 and 4 ⫫ 1, 2 | 3, so it is local too.")
-        return RIGHT
+            return wrong("Your table satisfies 3 ⊥⊥ 1 | 2 and 4 ⊥⊥ 1, 2 | 3, so it is local too.")
+        return RIGHT_BUT_UNREAD
 
     return Problem(
         question="""Give a table that satisfies the pairwise property of the chain 1 → 2 → 3 → 4
@@ -340,8 +351,8 @@ but does not factorize over it. Then show that no such table exists for the chai
         judge=judge,
         solution="answer = gd.Table({(x, x, y, x): 1 for x in (0, 1) for y in (0, 1)})",
         explanation=r"""Let $X_1 = X_2 = X_4$ be one coin and $X_3$ another. Given $X_1$ or $X_2$
-the first coin is known, so all three pairwise statements hold. But $X_3$ does not screen $X_4$ off
-from $(X_1, X_2)$. On the shorter chain both properties consist of the one statement
+the first coin is known, so all three pairwise statements hold. But given $X_3$ alone, $X_4$ depends
+on $(X_1, X_2)$. On the shorter chain both properties consist of the one statement
 $3 \perp\!\!\!\perp 1 \mid 2$, so they agree for every distribution.""",
         wrong=[
             'answer = gd.Table({"0000": 1, "1111": 1})',

@@ -2,13 +2,14 @@
 
 from fractions import Fraction
 from itertools import permutations
-from math import isclose, log
+from math import isclose, isnan, log
 
 from graphoid.datasets import dataset
 from graphoid.errors import limit
 from graphoid.exercises import Dice, Exercise, Problem, kinds
 from graphoid.exercises.judging import (
     RIGHT,
+    RIGHT_BUT_UNREAD,
     judge_cases,
     judge_pattern,
     require_binary,
@@ -75,7 +76,7 @@ answer = gd.Table.from_conditionals({{
     by_department = '"3 | 2": {0: [1 - low, low], 1: [1 - high, high]}'
     return Problem(
         question=rf"""Let $X_1$ be an applicant's group, $X_2$ the department and $X_3$ the
-decision, each with the states 0 and 1. Build a positive table in which
+decision. Call them 1, 2, 3, give each the states 0 and 1, and build a positive table in which
 $X_1 \perp\!\!\!\perp X_3 \mid X_2$, and yet $P(X_3 = 1 \mid X_1 = 0) = {rates[0]}$ while
 $P(X_3 = 1 \mid X_1 = 1) = {rates[1]}$.""",
         hint="""Use `gd.Table.from_conditionals`. Each group's rate is a weighted mean of the
@@ -131,7 +132,7 @@ def derivation(dice: Dice) -> Problem:
         return RIGHT if goal in known else wrong(f"Every line is valid, but none is {goal}.")
 
     def typed(statements: list[CI]) -> str:
-        return str([str(s).replace("⫫", "_||_") for s in statements]).replace("'", '"')
+        return str([str(s).replace("⊥⊥", "_||_") for s in statements]).replace("'", '"')
 
     return Problem(
         question=f"""From the premises {premises[0]} and {premises[1]}, derive {goal}. List your
@@ -174,8 +175,9 @@ else ["{20 - differ}/20", "{differ}/20"],
 }})"""
 
     return Problem(
-        question=rf"""Decomposition has no converse. Give a positive table on three variables with
-the states 0 and 1 in which $P(X_1 = 1) = {share}$, $X_1 \perp\!\!\!\perp X_2$ and
+        question=rf"""Decomposition has no converse. Give a positive table on the variables
+1, 2, 3 with the states 0 and 1 in which $P(X_1 = 1) = {share}$,
+$X_1 \perp\!\!\!\perp X_2$ and
 $X_1 \perp\!\!\!\perp X_3$, but $X_1$ is not independent of the pair $(X_2, X_3)$.""",
         hint="Let $X_2$ and $X_3$ be fair coins, and let $X_1$ care a little whether they agree.",
         judge=judge,
@@ -206,7 +208,8 @@ def deviance(dice: Dice) -> Problem:
     def fault(result: float, counts: list[list[int]]) -> str | None:
         if isclose(result, expected := _deviance(counts), abs_tol=1e-6):
             return None
-        return f"the deviance of this table is {expected:.6f}"
+        advice = "; look at the empty cells" if isnan(result) else ""
+        return f"the deviance of this table is {expected:.6f}{advice}"
 
     solution = """import numpy as np
 
@@ -219,7 +222,7 @@ def answer(counts):
     return Problem(
         question=r"""Write a function that takes a two-way table of counts, as a list of rows, and
 returns the deviance $G^2 = 2 \sum n \log(n / e)$ for the independence of rows and columns. Tables
-may have any shape and may contain zeros, for which $0 \log 0 = 0$.""",
+may have any shape and may contain zeros, even whole rows of them. Take $0 \log 0 = 0$.""",
         blank="def answer(counts):\n    ...",
         hint="The expected count $e$ is the row sum times the column sum, over the total.",
         cases=cases,
@@ -263,11 +266,13 @@ def berkeley(dice: Dice) -> Problem:
         ]:
             if abs(rate - mix(shares, rates)) <= 6e-4:
                 return wrong(f"That is the {which}'s rates, weighted by the {whose}'s choices.")
-        admitted = float(data.query("gender == 'Male'")["count"].sum()) * rate
-        side = "more" if rate > mix(men, women) else "fewer"
+        if not 0 <= rate <= 1:
+            return wrong(f"A share lies between 0 and 1, and {rate:g} does not.")
+        if abs(rate - mix(men, women)) <= 5e-3:
+            return wrong(f"{rate:g} is close, but not right to three decimals.")
         return wrong(
-            f"At the rate {rate:g}, {admitted:.0f} of the men would be admitted. That is {side} "
-            "than if each department admitted its men at the rate at which it admitted women."
+            f"Send 1,000 women to the departments in the men's proportions, and "
+            f"{'fewer' if rate > mix(men, women) else 'more'} than {1000 * rate:.0f} get in."
         )
 
     solution = """p = gd.Table.from_counts(applications, count="count")
@@ -304,7 +309,8 @@ def islands(dice: Dice) -> Problem:
             possible = [x for x in p.states[u] if p.probability({u: x})]
             if all(len(p.given({u: x}).margin(v).to_frame()) == 1 for x in possible):
                 return wrong(f"In your table each state of X{u} leaves just one for X{v}.")
-        return judge_pattern(p, ["1 _||_ 2 | 3", "1 _||_ 3 | 2"], ["1 _||_ 2, 3"])
+        verdict = judge_pattern(p, ["1 _||_ 2 | 3", "1 _||_ 3 | 2"], ["1 _||_ 2, 3"])
+        return verdict and RIGHT_BUT_UNREAD
 
     return Problem(
         question=r"""Give a table on the variables 1, 2, 3 in which
@@ -312,11 +318,12 @@ $X_1 \perp\!\!\!\perp X_2 \mid X_3$ and $X_1 \perp\!\!\!\perp X_3 \mid X_2$ hold
 $X_1 \perp\!\!\!\perp (X_2, X_3)$ fails, although neither of $X_2$ and $X_3$ is a function of the
 other. Then prove that this is impossible if a rook can travel between any two possible states of
 $(X_2, X_3)$, landing only on possible states.""",
-        hint="You need more than two states. Let $X_1$ name the island on which $(X_2, X_3)$ lies.",
+        hint="You need a larger board than in Figure 1.3. Where may $X_1$ change its behavior?",
         judge=judge,
         solution='answer = gd.Table({"000": 1, "001": 1, "010": 1, "011": 1, "122": 1})',
-        explanation=r"""Either of $X_2$ and $X_3$ reveals the island, and hence $X_1$, so both
-premises hold. On the large island neither determines the other.
+        explanation=r"""The possible states of $(X_2, X_3)$ form two islands, and $X_1$ names
+the island. Either of $X_2$ and $X_3$ reveals it, so both premises hold.
+On the large island neither determines the other.
 
 For the proof, let $f(y, z)$ be the distribution of $X_1$ given $X_2 = y$ and $X_3 = z$, defined at
 the possible states. The first premise says that $f(y, z) = f(y', z)$ whenever both are defined, and
@@ -335,7 +342,10 @@ is constant, and that is the conclusion.""",
 def ternary(dice: Dice) -> Problem:
     def judge(p: Table) -> Verdict:
         require_labels(p.variables, [1, 2, 3], "variables")
-        return judge_pattern(p, ["1 _||_ 2 | 3", "1 _||_ 2"], ["1 _||_ 3", "2 _||_ 3"])
+        if len(p.states[3]) != 3:
+            return wrong(f"In your table X3 has {len(p.states[3])} states, and not three.")
+        verdict = judge_pattern(p, ["1 _||_ 2 | 3", "1 _||_ 2"], ["1 _||_ 3", "2 _||_ 3"])
+        return verdict and RIGHT_BUT_UNREAD
 
     def build(second: str) -> str:
         return f"""rare, even, often = ["3/4", "1/4"], ["1/2", "1/2"], ["1/4", "3/4"]
@@ -349,7 +359,7 @@ answer = gd.Table.from_conditionals({{
         question=r"""Suppose that $X_1 \perp\!\!\!\perp X_2$ and
 $X_1 \perp\!\!\!\perp X_2 \mid X_3$. Prove that if $X_3$ has two states, then
 $X_1 \perp\!\!\!\perp X_3$ or $X_2 \perp\!\!\!\perp X_3$. Then give a table on the variables 1, 2, 3
-which shows that with more states both conclusions can fail.""",
+which shows that with three states both conclusions can fail.""",
         hint="""Regard $P(X_1 = x \\mid X_3)$ and $P(X_2 = y \\mid X_3)$ as random variables, and
 compute their covariance.""",
         judge=judge,
@@ -362,5 +372,5 @@ nonzero. Then the second is zero for every $y$, and so $X_2 \perp\!\!\!\perp X_3
 two nonconstant functions can be uncorrelated: here $f$ rises steadily, while $g$ rises and falls
 back.""",
         wrong=[build("{0: rare, 1: even, 2: often}"), build("{0: even, 1: even, 2: even}")],
-        also_right=['answer = gd.Table({"000": 1, "011": 1, "102": 1, "113": 1})'],
+        also_right=[build("{0: often, 1: even, 2: often}")],
     )

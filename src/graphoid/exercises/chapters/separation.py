@@ -10,10 +10,12 @@ from graphoid.datasets import dataset
 from graphoid.exercises import Dice, Exercise, Problem, kinds
 from graphoid.exercises.judging import (
     RIGHT,
+    RIGHT_BUT_UNREAD,
     code,
     judge_cases,
     judge_minimal_separator,
     random_dag,
+    require_between,
     require_labels,
     wrong,
 )
@@ -35,6 +37,7 @@ def grid(dice: Dice) -> Problem:
     fence = next(fences)
 
     def judge(given: frozenset[Vertex]) -> Verdict:
+        require_between(given, g, {a, b})
         if post not in given:
             return wrong(f"Your set {braces(given)} does not contain {post}.")
         return judge_minimal_separator(g, a, b, given)
@@ -158,20 +161,21 @@ def axioms(dice: Dice) -> Problem:
             return "that is not an initial piece of the path"
         if piece[-1] not in b | d:
             return f"it ends at {piece[-1]}, which is in neither B nor D"
-        name, given = ("D", d) if piece[-1] in b else ("B", b)
+        end, name, given = ("B", "D", d) if piece[-1] in b else ("D", "B", b)
         if blockers := [v for v in piece if v in given]:
-            return f"the premise about its end is given {name}, and {blockers[0]} blocks it"
+            return f"it ends in {end} and is blocked given C ∪ {name}, at {blockers[0]}"
         return None
 
     return Problem(
         question=r"""Prove that separation obeys all five graphoid axioms (Solus, Proposition 3.7).
-The heart of intersection is checked here. Suppose that `path` leads from $A$ to $B \cup D$ and
-avoids $C$. Write a function that returns an initial piece of it which contradicts one of the
-premises $A \perp_G B \mid C \cup D$ and $A \perp_G D \mid C \cup B$.""",
+The heart of intersection is checked here. The list `path` leads from $A$ to $B \cup D$ and
+avoids $C$, and `b` and `d` are the sets $B$ and $D$. Write a function that returns an initial
+piece of the path which contradicts one of the premises
+$A \perp_G B \mid C \cup D$ and $A \perp_G D \mid C \cup B$.""",
         blank="def answer(path, b, d):\n    ...",
         hint="Stop as early as you can.",
         cases=cases,
-        judge=judge_cases(cases, fault),
+        judge=lambda pieces: judge_cases(cases, fault)(pieces) and RIGHT_BUT_UNREAD,
         solution="""def answer(path, b, d):
     first = next(i for i, v in enumerate(path) if v in b | d)
     return path[: first + 1]""",
@@ -202,8 +206,9 @@ def gaussian(dice: Dice) -> Problem:
 
     def judge(x: Fraction) -> Verdict:
         if x == fitted:
-            return RIGHT
-        return wrong(f"With x = {x}, X1 and X4 have covariance {x - fitted} given X2 and X3.")
+            return RIGHT_BUT_UNREAD
+        sign = "positively" if x > fitted else "negatively"
+        return wrong(f"With x = {x}, X1 and X4 are still {sign} correlated given X2 and X3.")
 
     return Problem(
         question=r"""Let $X$ be normal with an invertible covariance matrix $\Sigma$, and put
@@ -234,14 +239,27 @@ $3 \times 3$ minor of $\Sigma$ over $-\det \Sigma$, and this minor is linear in 
 @Exercise.define("separation.sachs", "A stricter test on the proteins", kinds.UNDIRECTED_GRAPH)
 def sachs(dice: Dice) -> Problem:
     data = dataset("sachs_observational").apply(np.log)
-    names = sorted(dice.sample(["Raf", "Mek", "PIP2", "PIP3", "Plcg", "PKC", "P38", "Jnk"], 4))
-    names += dice.sample(["Erk", "Akt", "PKA"], 2)
-    k = np.linalg.inv(data[names].cov().to_numpy(float))
-    partial = -k / np.sqrt(np.outer(np.diag(k), np.diag(k)))
-    p_values = {
-        frozenset({u, v}): 2 * NormalDist().cdf(-abs(np.arctanh(partial[i, j])) * (853 - 7) ** 0.5)
-        for (i, u), (j, v) in combinations(enumerate(names), 2)
-    }
+    covariance = data.cov()
+
+    def tests(names: list[str], tested: list[str]) -> dict[frozenset[str], float]:
+        k = np.linalg.inv(covariance.loc[names, names].to_numpy(float))
+        z = np.arctanh(np.triu(k / np.sqrt(np.outer(np.diag(k), np.diag(k))), 1))
+        scale = (len(data) - len(names) - 1) ** 0.5
+        return {
+            frozenset({u, v}): 2 * NormalDist().cdf(-scale * abs(z[i, j]))
+            for (i, u), (j, v) in combinations(enumerate(names), 2)
+            if u in tested and v in tested
+        }
+
+    while True:  # until a new edge appears, the correction matters, and no test is borderline
+        names = sorted(dice.sample(data.columns, 6))
+        p_values, given_all = tests(names, names), tests([*data.columns], names)
+        if (
+            any(p < 0.05 / 15 < 0.05 < given_all[pair] for pair, p in p_values.items())
+            and any(0.05 / 15 < p < 0.05 for p in p_values.values())
+            and not any(0.003 < p < 0.004 for p in p_values.values())
+        ):
+            break
 
     def judge(g: UG) -> Verdict:
         require_labels(g.vertices, names, "vertices")
@@ -275,11 +293,11 @@ cells = np.log(gd.dataset("sachs_observational"))[{names}]""".replace("'", '"'),
         judge=judge,
         solution=solution,
         explanation="""The correction keeps the chance of any false edge below 5%, if the normal
-model is right. Your graph need not be a subgraph of the chapter's: two molecules that were linked
-through a third can become neighbors when the third is left out.""",
+model is right. Your graph has an edge that the chapter's lacks: two molecules that were linked
+through a third have become neighbors, now that the third is left out.""",
         wrong=[
             "answer = gd.UG([], vertices=cells.columns)",
-            solution.replace("< 0.05 / 15", "> 0.05 / 15"),
+            solution.replace("< 0.05 / 15", "< 0.05"),
         ],
         also_right=[solution.replace("(names[i], names[j])", "(names[j], names[i])")],
     )
@@ -300,12 +318,13 @@ def margin(dice: Dice) -> Problem:
         require_labels(h.vertices, kept, "vertices")
         for s in CI.elementary(kept):
             truth, claim = s.holds_in(g), s.holds_in(h)
+            ends = f"{braces(s.a)} from {braces(s.b)}"
             if claim and not truth:
                 picture = Picture(g, s.given, truth.witness)
-                return wrong(f"Your graph says {s}, but in g {truth.reason}.", picture)
+                return wrong(f"Your graph separates {ends}, but in g {truth.reason}.", picture)
             if truth and not claim:
                 picture = Picture(h, s.given, claim.witness)
-                return wrong(f"The graph g says {s}, but in yours {claim.reason}.", picture)
+                return wrong(f"The graph g separates {ends}, but in yours {claim.reason}.", picture)
         return RIGHT
 
     return Problem(
@@ -319,7 +338,8 @@ mention only these five.""",
         explanation="""Join two of the five whenever `g` has a path between them whose inner
 vertices are all hidden. An open path of `g` becomes one of the new graph when its hidden stretches
 are replaced by these edges, and the reverse replacement turns an open path of the new graph into
-an open walk of `g`. So a margin of a Markov distribution is Markov to a denser graph.""",
+an open walk of `g`, which contains an open path. So a margin of a Markov distribution is
+Markov to a denser graph.""",
         wrong=[
             f"answer = g.subgraph({kept})",
             f"answer = gd.UG({[*combinations(kept, 2)]})",
@@ -345,7 +365,7 @@ def local(dice: Dice) -> Problem:
         question="""The chapter's table that is local but not global lives on a graph with two
 pieces. Give one on the path 1 — 2 — 3 — 4 — 5.""",
         hint="""A variable that its neighbors determine satisfies its local statement for free.
-Arrange this for all five, in such a way that 3 fails to screen 2 off from 4.""",
+Arrange this for all five, in such a way that 2 and 4 are dependent given 3.""",
         judge=judge,
         solution="answer = gd.Table({(x, x, x ^ y, y, y): 1 for x in (0, 1) for y in (0, 1)})",
         explanation="""Let $X_1 = X_2$ be one fair coin and $X_4 = X_5$ another, and let $X_3$ say
