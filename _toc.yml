@@ -6,9 +6,11 @@ parts:
       - file: book/chapters/00-start-here
   - caption: "Part I: Markov properties"
     chapters:
-      - file: book/chapters/01-conditional-independence
-      - file: book/chapters/02-undirected-graphs
-      - file: book/chapters/03-dag-factorization
+      - glob: book/chapters/0[1-6]-*
+  - caption: "Part II: Parametric models"
+    chapters:
+      - glob: book/chapters/0[7-9]-*
+      - glob: book/chapters/10-*
   - caption: Guides
     chapters:
       - file: book/guides/readers

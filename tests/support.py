@@ -5,6 +5,8 @@ from itertools import combinations, product
 from pathlib import Path
 from random import Random
 
+import pandas as pd
+
 import graphoid as gd
 
 ROOT = Path(__file__).parents[1]
@@ -40,3 +42,20 @@ def triples(vertices):
         a, b, c = ({v for v, r in zip(vertices, roles, strict=True) if r == k} for k in "abc")
         if a and b:
             yield a, b, c
+
+
+def reference(section):
+    """The cases of one section of data/reference.json."""
+    return json.loads((DATA / "reference.json").read_text(encoding="utf-8"))[section]["cases"]
+
+
+def load(file):
+    """A table that a reference names: simulated, or one of the book's."""
+    if file.startswith("sim_"):
+        return pd.read_csv(DATA / file)
+    return gd.dataset(file.removesuffix(".csv").replace("tumours", "tumors"))
+
+
+def example(name):
+    """The input and the facts of a record of data/examples.json."""
+    return EXAMPLES[name]["input"], EXAMPLES[name]["facts"]

@@ -1,26 +1,5 @@
-"""The library behind the book: graphs, conditional independence and exercises that check."""
+"""The library behind the book. `__init__.pyi` lists its names, which load when first used."""
 
-from graphoid.datasets import dataset
-from graphoid.errors import GraphoidError
-from graphoid.exercises import Exercise, check
-from graphoid.graphs import DAG, UG
-from graphoid.independence import CI, Table, derive, factorizes, is_markov, markov_statements
-from graphoid.plot import draw
-from graphoid.verdict import Verdict
+import lazy_loader
 
-__all__ = [
-    "CI",
-    "DAG",
-    "UG",
-    "Exercise",
-    "GraphoidError",
-    "Table",
-    "Verdict",
-    "check",
-    "dataset",
-    "derive",
-    "draw",
-    "factorizes",
-    "is_markov",
-    "markov_statements",
-]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -16,6 +16,10 @@ class UndecidedError(GraphoidError):
     """An undecided verdict was used as if it were true or false."""
 
 
+class ConvergenceError(GraphoidError):
+    """A fit did not converge, or its maximum does not exist."""
+
+
 def limit(size: int, most: int, task: str, unit: str) -> None:
     """Refuse `task` if its size is past the limit."""
     if size > most:

@@ -67,7 +67,8 @@ def fingerprint(exercise):
     return sha256(repr([(p.setup, p.solution) for p in problems]).encode()).hexdigest()[:12]
 
 
-def test_released_ids_and_seeds_keep_their_meaning():
+@pytest.mark.parametrize("number", catalog.TOPICS)
+def test_released_ids_and_seeds_keep_their_meaning(number):
     """Stored notebooks and assignments rely on this. A new exercise adds a line to the file."""
-    released = json.loads(Path(__file__).with_name("released.json").read_text())
-    assert {e.id: fingerprint(e) for e in EXERCISES} == released
+    released = json.loads((Path(__file__).parent / "released" / f"{number:02}.json").read_text())
+    assert {e.id: fingerprint(e) for e in catalog.of_chapter(number)} == released

@@ -6,10 +6,10 @@ from fractions import Fraction
 from typing import Any, Generic, TypeVar
 
 from graphoid.errors import GraphoidError
-from graphoid.graphs import DAG, UG
+from graphoid.exact import exact
+from graphoid.graphs import DAG, PDAG, UG, MixedGraph
 from graphoid.graphs.labels import Vertex, label
 from graphoid.independence import CI, Table
-from graphoid.independence.exact import exact
 
 T = TypeVar("T")
 K = TypeVar("K")
@@ -123,3 +123,5 @@ STATEMENT = Kind("a statement, such as '1 _||_ 2 | 3'", _only(CI, CI))
 TABLE = Kind("a table, such as gd.Table({'000': 1, '011': 2})", _only(Table))
 UNDIRECTED_GRAPH = Kind("an undirected graph, such as gd.UG('1 -- 2; 3')", _only(UG, UG))
 DIRECTED_GRAPH = Kind("a DAG, such as gd.DAG('1 -> 2; 3')", _only(DAG, DAG))
+PARTIALLY_DIRECTED_GRAPH = Kind("a graph such as gd.PDAG('1 -> 2 -- 3')", _only(PDAG, PDAG))
+MIXED_GRAPH = Kind("a graph such as gd.MixedGraph('1 -> 2 <-> 3')", _only(MixedGraph, MixedGraph))

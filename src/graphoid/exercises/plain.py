@@ -11,7 +11,7 @@ import numpy as np
 
 from graphoid.errors import GraphoidError, limit
 from graphoid.exercises.kinds import WrongKindError
-from graphoid.graphs import DAG, UG
+from graphoid.graphs import DAG, PDAG, UG, Graph, MixedGraph
 from graphoid.independence import CI, Table
 from graphoid.verdict import Verdict
 
@@ -28,6 +28,8 @@ _BUILD: dict[str, Callable[..., object]] = {
     "table": Table,
     "UG": lambda edges, colors: UG(edges, colors=colors),
     "DAG": lambda edges, colors: DAG(edges, colors=colors),
+    "MixedGraph": lambda edges, colors: MixedGraph(edges, colors=colors),
+    "PDAG": lambda edges, colors: PDAG(edges),
 }
 
 
@@ -52,8 +54,10 @@ def _take_apart(value: object) -> tuple[str, Collection[object]]:
         return "statement", (value.a, value.b, value.given)
     if isinstance(value, Table):
         return "table", (value._cells(), value.variables)
-    if isinstance(value, UG | DAG):
-        return type(value).__name__, value._text()
+    if isinstance(value, Graph):
+        return value._kind().__name__, value._text()
+    if hasattr(value, "to_dict") and not hasattr(value, "columns"):  # a pandas Series
+        value = value.to_dict()
     if hasattr(value, "columns") or not isinstance(value, Collection | Iterator):
         raise WrongKindError(value)  # a data frame would iterate over its column names
     items = list(islice(value.items() if isinstance(value, Mapping) else value, MAX_ITEMS + 1))

@@ -2,6 +2,8 @@
 
 from graphoid.graphs.base import Graph
 from graphoid.graphs.directed import DAG
+from graphoid.graphs.mixed import MixedGraph
+from graphoid.graphs.partial import PDAG
 from graphoid.graphs.undirected import UG
 
-__all__ = ["DAG", "UG", "Graph"]
+__all__ = ["DAG", "PDAG", "UG", "Graph", "MixedGraph"]

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence, Set
 from functools import cached_property
+from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 from typing import Any, ClassVar, Self
 
@@ -35,8 +36,11 @@ class Graph(ABC):
     """A graph with a coloring. Vertices, edges and classes are kept sorted."""
 
     _directed: ClassVar[bool]
+    _second_kind: ClassVar[tuple[bool, bool] | None] = None
+    """The arrowheads of a second, symmetric kind of edge, if this kind of graph has one."""
     vertices: tuple[Vertex, ...]
     edges: tuple[Edge, ...]
+    _second_edges: tuple[Edge, ...]
     vertex_colors: Partition[Vertex]
     edge_colors: Partition[Edge]
 
@@ -47,44 +51,60 @@ class Graph(ABC):
         vertices: Iterable[Vertex] | None = None,
         colors: Colors = (),
     ) -> None:
+        self._build(edges, (), vertices, colors)
+
+    def _build(
+        self,
+        edges: str | Iterable[Edge],
+        second: Iterable[Edge],
+        vertices: Iterable[Vertex] | None,
+        colors: Colors,
+    ) -> None:
         if isinstance(edges, nx.Graph):
             raise GraphoidError(f"use {type(self).__name__}.from_networkx for a networkx graph")
-        if not isinstance(edges, Iterable):
-            raise GraphoidError(f"edges must be text or a list of pairs, not {edges!r}")
+        if not isinstance(edges, Iterable) or not isinstance(second, Iterable):
+            raise GraphoidError(f"edges must be text or lists of pairs, not {edges!r}, {second!r}")
         named, items = read_graph(edges) if isinstance(edges, str) else ([], edges)
-        pairs = {self._as_edge(item) for item in items}
-        used = {*named, *(v for pair in pairs for v in pair)}
+        pairs, second_pairs = set(), {_pair(item, directed=False) for item in second}
+        for item in items:
+            if isinstance(item, Link) and item[2:] == self._second_kind:
+                second_pairs.add(_pair(item[:2], directed=False))
+            else:
+                pairs.add(self._as_edge(item))
+        used = {*named, *(v for pair in pairs | second_pairs for v in pair)}
         names = ordered(used if vertices is None else as_set(vertices))
         as_set(used, dict.fromkeys(names), "listed vertex")
         if twins := {str(v) for v in names if isinstance(v, int)}.intersection(names):
             raise GraphoidError(f"{min(twins)} is a vertex both as a number and as a string")
         rank = {v: position for position, v in enumerate(names)}
-        edge_list = tuple(sorted(pairs, key=lambda edge: (rank[edge[0]], rank[edge[1]])))
-        vertex_colors, edge_colors = read_coloring(colors, names, edge_list, self._as_edge)
-        vars(self).update(
-            vertices=names, edges=edge_list, vertex_colors=vertex_colors, edge_colors=edge_colors
+        first, others = (
+            tuple(sorted(found, key=lambda edge: (rank[edge[0]], rank[edge[1]])))
+            for found in (pairs, second_pairs)
         )
-        self._validate()
+        for u, v in others if self._directed else first:
+            if u == v:
+                raise GraphoidError(f"an edge cannot join {u!r} to itself")
+        vertex_colors, edge_colors = read_coloring(colors, names, first, self._as_edge)
+        vars(self).update(vertices=names, edges=first, _second_edges=others)
+        vars(self).update(vertex_colors=vertex_colors, edge_colors=edge_colors)
+        if self._directed:
+            _refuse_cycles(first, self._kind().__name__)
 
     def _as_edge(self, item: object) -> Edge:
         if isinstance(item, Link):
             link = item.reverse() if item.head_at_start else item
             if link[2:] != (False, self._directed):
                 raise GraphoidError(
-                    f"a {type(self).__name__} cannot have the edge {write_link(item)}: "
-                    f"its edges are written {'-> or <-' if self._directed else '--'}"
+                    f"a {self._kind().__name__} cannot have the edge {write_link(item)} here: "
+                    f"write {'-> or <-' if self._directed else '--'}"
                 )
             item = link[:2]
-        if self._directed and isinstance(item, Set):
-            raise GraphoidError(f"the set {braces(as_set(item))} has no direction: use a pair")
-        if isinstance(item, str) or not isinstance(item, Iterable) or len(ends := [*item]) != 2:
-            raise GraphoidError(f"an edge is a pair of vertices, not {item!r}")
-        u, v = map(label, ends)
-        return (u, v) if self._directed or sort_key(u) <= sort_key(v) else (v, u)
+        return _pair(item, self._directed)
 
-    @abstractmethod
-    def _validate(self) -> None:
-        """Refuse edges that this kind of graph cannot have together."""
+    @classmethod
+    def _kind(cls) -> type:
+        """UG, DAG, MixedGraph or PDAG. A subclass that only adds a record counts as its parent."""
+        return next(kind for kind in cls.__mro__ if "_directed" in vars(kind))
 
     # ---- A value
 
@@ -92,17 +112,17 @@ class Graph(ABC):
         raise AttributeError(f"a graph cannot be changed: make a new one with other {name}")
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, type(self)) and self._key() == other._key()
+        return isinstance(other, Graph) and self._key() == other._key()
 
     def __hash__(self) -> int:
         return hash(self._key())
 
     def _key(self) -> object:
-        return self.vertex_colors, self.edge_colors
+        return self._kind(), self.vertex_colors, self.edge_colors, self._second_edges
 
     def __repr__(self) -> str:
         edges, colors = self._text()
-        return f"{type(self).__name__}({edges!r}{f', colors={colors!r}' if colors else ''})"
+        return f"{self._kind().__name__}({edges!r}{f', colors={colors!r}' if colors else ''})"
 
     def _text(self) -> tuple[str, str]:
         """The texts of the edges and of the colors that make this graph."""
@@ -115,7 +135,7 @@ class Graph(ABC):
         )
 
     def _repr_svg_(self) -> str | None:
-        drawn = len(self.vertices) <= MAX_DRAWN_VERTICES and len(self.edges) <= MAX_DRAWN_EDGES
+        drawn = len(self.vertices) <= MAX_DRAWN_VERTICES and len(self._links()) <= MAX_DRAWN_EDGES
         return Picture(self).svg() if drawn else None
 
     def to_networkx(self) -> "nx.Graph[Any]":
@@ -157,7 +177,8 @@ class Graph(ABC):
         return Link(*edge, False, self._directed)
 
     def _links(self) -> list[Link]:
-        return [self._link(edge) for edge in self.edges]
+        heads = self._second_kind or (False, False)
+        return [*map(self._link, self.edges), *(Link(*e, *heads) for e in self._second_edges)]
 
     @cached_property
     def _adjacency(self) -> separation.Adjacency:
@@ -187,11 +208,14 @@ class Graph(ABC):
         """
         kept = as_set(vertices, self._adjacency)
         edge_colors = [[e for e in edges if kept.issuperset(e)] for edges in self.edge_colors]
-        return type(self)(
+        graph: Self = object.__new__(self._kind())
+        graph._build(
             [edge for edges in edge_colors for edge in edges],
-            vertices=kept,
-            colors=[*map(kept.intersection, self.vertex_colors), *edge_colors],
+            [edge for edge in self._second_edges if kept.issuperset(edge)],
+            kept,
+            [*map(kept.intersection, self.vertex_colors), *edge_colors],
         )
+        return graph
 
     def paths(self, start: Vertex, end: Vertex) -> list[list[Vertex]]:
         """Every path between two vertices, whatever its arrows, shortest first.
@@ -312,6 +336,26 @@ class Graph(ABC):
     @abstractmethod
     def _cut_graph(self, ends: Set[Vertex]) -> "Graph":
         """An undirected graph with the same minimal separators between subsets of `ends`."""
+
+
+def _pair(item: object, directed: bool) -> Edge:
+    if directed and isinstance(item, Set):
+        raise GraphoidError(f"the set {braces(as_set(item))} has no direction: use a pair")
+    if isinstance(item, str) or not isinstance(item, Iterable) or len(ends := [*item]) != 2:
+        raise GraphoidError(f"an edge is a pair of vertices, not {item!r}")
+    u, v = map(label, ends)
+    return (u, v) if directed or sort_key(u) <= sort_key(v) else (v, u)
+
+
+def _refuse_cycles(arrows: Iterable[Edge], kind: str) -> None:
+    sorter: TopologicalSorter[Vertex] = TopologicalSorter()
+    for parent, child in arrows:
+        sorter.add(child, parent)
+    try:
+        sorter.prepare()
+    except CycleError as error:
+        cycle = " -> ".join(map(str, error.args[1]))
+        raise GraphoidError(f"a {kind} cannot have the cycle {cycle}") from None
 
 
 def _smallest_cut(graph: Graph, a: Set[Vertex], b: Set[Vertex]) -> set[Vertex]:

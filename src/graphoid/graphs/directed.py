@@ -1,16 +1,28 @@
 """Directed acyclic graphs."""
 
 from collections.abc import Iterator, Set
-from graphlib import CycleError, TopologicalSorter
 from itertools import combinations, permutations
+from typing import TYPE_CHECKING
 
 import networkx as nx
 
-from graphoid.errors import GraphoidError, limit
+from graphoid.errors import limit
 from graphoid.graphs import separation
 from graphoid.graphs.base import Graph
-from graphoid.graphs.labels import Vertex, Vertices, as_set, label, numbered, sort_key, subsets
+from graphoid.graphs.labels import (
+    Vertex,
+    Vertices,
+    as_set,
+    label,
+    numbered,
+    ordered,
+    sort_key,
+    subsets,
+)
 from graphoid.graphs.undirected import UG
+
+if TYPE_CHECKING:
+    from graphoid.graphs.partial import PDAG
 
 MAX_VERTICES_TO_LIST = 5
 
@@ -27,16 +39,6 @@ class DAG(Graph):
     """
 
     _directed = True
-
-    def _validate(self) -> None:
-        sorter: TopologicalSorter[Vertex] = TopologicalSorter()
-        for parent, child in self.edges:
-            sorter.add(child, parent)
-        try:
-            sorter.prepare()
-        except CycleError as error:
-            cycle = " -> ".join(map(str, error.args[1]))
-            raise GraphoidError(f"a DAG cannot have the cycle {cycle}") from None
 
     def _cut_graph(self, ends: Set[Vertex]) -> UG:
         return self.subgraph(self.ancestors(ends)).moral_graph()
@@ -89,6 +91,32 @@ class DAG(Graph):
         UG('1 -- 2; 1 -- 3; 2 -- 3')
         """
         return UG(nx.moral_graph(self.to_networkx()).edges, vertices=self.vertices)
+
+    def v_structures(self) -> list[tuple[Vertex, Vertex, Vertex]]:
+        """The triples (u, v, w) with u -> v <- w, where u precedes w and is not adjacent to it.
+
+        >>> DAG("1 -> 3 <- 2; 3 -> 4 <- 2").v_structures()
+        [(1, 3, 2)]
+        """
+        return [
+            (u, v, w)
+            for v in self.vertices
+            for u, w in combinations(ordered(self.parents(v)), 2)
+            if w not in self.neighbors(u)
+        ]
+
+    def cpdag(self) -> "PDAG":
+        """The skeleton, with the arrows that all Markov equivalent DAGs share. Colors are ignored.
+
+        >>> DAG("1 -> 3 <- 2; 3 -> 4; 5 -> 6").cpdag()
+        PDAG('1 -> 3; 2 -> 3; 3 -> 4; 5 -- 6')
+        """
+        from graphoid.graphs.partial import PDAG, close_under_meek
+
+        arrows = {(end, v) for u, v, w in self.v_structures() for end in (u, w)}
+        lines = [edge for edge in self.edges if edge not in arrows]
+        directed, undirected = close_under_meek(arrows, lines)
+        return PDAG(directed, undirected=undirected, vertices=self.vertices)
 
     @staticmethod
     def all(size: int) -> Iterator["DAG"]:

@@ -109,7 +109,7 @@ class Picture:
         edge_styles = _styles(self.graph.edge_colors, "abcdefghijklmnopqrstuvwxyz")
         tags: list[Shape] = []
         for link, route in self.routes.items():
-            style = edge_styles.get((link.start, link.end))
+            style = edge_styles.get(link[:2]) if link == self.graph._link(link[:2]) else None
             shapes += _edge(link, route, style)
             if style:
                 tags += _tag(self._tag_spot(link), style)
@@ -146,7 +146,7 @@ def positions_of(graph: "Graph") -> dict[Vertex, complex]:
 
 def _check_size(graph: "Graph") -> None:
     limit(len(graph.vertices), MAX_DRAWN_VERTICES, "drawing a graph", "vertices")
-    limit(len(graph.edges), MAX_DRAWN_EDGES, "drawing a graph", "edges")
+    limit(len(graph._links()), MAX_DRAWN_EDGES, "drawing a graph", "edges")
 
 
 def _radii(text: str) -> complex:

@@ -5,7 +5,7 @@ from itertools import combinations, islice
 
 import networkx as nx
 
-from graphoid.errors import GraphoidError, TooLargeError, limit
+from graphoid.errors import TooLargeError, limit
 from graphoid.graphs.base import Graph
 from graphoid.graphs.labels import Vertex, numbered, ordered, sort_key, subsets
 
@@ -25,11 +25,6 @@ class UG(Graph):
     """
 
     _directed = False
-
-    def _validate(self) -> None:
-        for u, v in self.edges:
-            if u == v:
-                raise GraphoidError(f"an edge cannot join {u!r} to itself")
 
     def _cut_graph(self, ends: Set[Vertex]) -> "UG":
         return self

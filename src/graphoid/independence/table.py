@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from graphoid.errors import GraphoidError
 from graphoid.graphs.labels import Vertex, Vertices, as_set, disjoint_sets, numbered, ordered
 from graphoid.independence import building
-from graphoid.independence.exact import State, Weight, state
 from graphoid.independence.statements import CI
+from graphoid.independence.states import State, Weight, state
 from graphoid.verdict import Verdict
 
 if TYPE_CHECKING:

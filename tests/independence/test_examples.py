@@ -1,4 +1,4 @@
-"""The facts of data/examples.json. A fact that nothing here computes fails its test."""
+"""The facts of data/examples.json about Markov properties. One that nothing computes fails."""
 
 from fractions import Fraction
 from itertools import combinations, product
@@ -84,6 +84,23 @@ def ancestral_moral(g, vertices):
     return lists(g.subgraph(g.ancestors(vertices)).moral_graph().edges)
 
 
+NAMES = [
+    "markov-chain",
+    "grid",
+    "intersection-fails",
+    "diamond-cliques",
+    "triangle-edge-potentials",
+    "ising-grid",
+    "family",
+    "six-node-separation",
+    "pairwise-not-local",
+    "moral-path-endpoints",
+    "pendant-triangle",
+    "four-cycle",
+    "moussouris",
+    "local-not-global",
+    "five-vertex-moralization",
+]
 ROW_MAJOR = gd.UG([(v, v + 1) for v in range(1, 9) if v % 3] + [(v, v + 3) for v in range(1, 7)])
 FACTS = {
     "separated": lambda g, i, f: ask(g, f),
@@ -119,12 +136,7 @@ FACTS = {
     "zero_states_whose_every_edge_margin_is_positive": lambda g, i, f: unexplained_zeros(
         g, table(i)
     ),
-    "v_structures": lambda g, i, f: sorted(
-        [u, v, w]
-        for v in g.vertices
-        for u, w in combinations(sorted(g.parents(v)), 2)
-        if w not in g.neighbors(u)
-    ),
+    "v_structures": lambda g, i, f: lists(g.v_structures()),
     "class_size": lambda g, i, f: sum(
         same_separations(g, h) for h in orientations(g.edges, g.vertices)
     ),
@@ -159,7 +171,7 @@ def same_separations(g, h):
 
 
 @pytest.mark.parametrize(
-    ("name", "fact"), [(name, fact) for name, e in EXAMPLES.items() for fact in e["facts"]]
+    ("name", "fact"), [(name, fact) for name in NAMES for fact in EXAMPLES[name]["facts"]]
 )
 def test_fact(name, fact):
     given, expected = EXAMPLES[name]["input"], EXAMPLES[name]["facts"][fact]

@@ -1,0 +1,1 @@
+"""Polynomials and rational maps. Nothing here knows about statistics."""

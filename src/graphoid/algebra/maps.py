@@ -1,0 +1,71 @@
+"""Rational maps: each coordinate is a ratio of polynomials in the parameters."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+import sympy
+
+from graphoid.errors import GraphoidError, unknown
+from graphoid.exact import exact
+
+Point = dict[sympy.Symbol, sympy.Rational]
+
+
+def values_for(symbols: Sequence[sympy.Symbol], values: Mapping[Any, object]) -> list[object]:
+    """One value per symbol, from a dictionary keyed by symbols or by their names."""
+    names = [str(s) for s in symbols]
+    if not hasattr(values, "items"):
+        raise GraphoidError(f"expected a dictionary with a value for each of {names}")
+    given = {str(key): value for key, value in values.items()}
+    for name in given:
+        if name not in names:
+            raise unknown("parameter", name, names)
+    if missing := [name for name in names if name not in given]:
+        raise GraphoidError(f"no value is given for {', '.join(missing)}")
+    return [given[name] for name in names]
+
+
+def exact_point(symbols: Sequence[sympy.Symbol], values: Mapping[Any, object]) -> Point:
+    """Like `values_for`, as a dictionary of exact numbers."""
+    numbers = (sympy.Rational(exact(value)) for value in values_for(symbols, values))
+    return dict(zip(symbols, numbers, strict=True))
+
+
+class RationalMap(Mapping[sympy.Symbol, sympy.Expr]):
+    """A formula for each coordinate. Look one up by its name, or call the map at a point.
+
+    >>> t, x, y = sympy.symbols("t x y")
+    >>> curve = RationalMap({x: t**2, y: 1 / t}, [t])
+    >>> curve["x"], curve({"t": "1/2"})
+    (t**2, {x: 1/4, y: 2})
+    """
+
+    def __init__(
+        self, formulas: Mapping[sympy.Symbol, sympy.Expr], parameters: Iterable[sympy.Symbol]
+    ) -> None:
+        self._formulas = dict(formulas)
+        self.parameters = tuple(parameters)
+
+    def __getitem__(self, name: str | sympy.Symbol) -> sympy.Expr:
+        return self._formulas[sympy.Symbol(name) if isinstance(name, str) else name]
+
+    def __iter__(self) -> Iterator[sympy.Symbol]:
+        return iter(self._formulas)
+
+    def __len__(self) -> int:
+        return len(self._formulas)
+
+    def __call__(self, values: Mapping[Any, object]) -> Point:
+        point = exact_point(self.parameters, values)
+        image = {name: formula.xreplace(point) for name, formula in self.items()}
+        for name, value in image.items():
+            if not value.is_Rational:
+                raise GraphoidError(f"the denominator of {name} is zero at {point}")
+        return image
+
+    def __repr__(self) -> str:
+        return "\n".join(f"{name} = {formula}" for name, formula in self.items())
+
+    def _repr_latex_(self) -> str:
+        lines = (f"{sympy.latex(name)} &= {sympy.latex(f)}" for name, f in self.items())
+        return r"$$\begin{aligned}" + r" \\ ".join(lines) + r"\end{aligned}$$"

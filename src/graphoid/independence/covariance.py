@@ -1,0 +1,106 @@
+"""An exact covariance matrix, as the normal distribution that it defines."""
+
+from collections.abc import Iterable
+from fractions import Fraction
+from itertools import product
+from typing import Any
+
+import numpy as np
+import sympy
+
+from graphoid.errors import GraphoidError
+from graphoid.exact import exact
+from graphoid.graphs.labels import (
+    Vertex,
+    Vertices,
+    as_set,
+    braces,
+    disjoint_sets,
+    numbered,
+    ordered,
+)
+from graphoid.independence.building import distinct
+from graphoid.independence.statements import CI
+from graphoid.verdict import Verdict
+
+
+class Covariance:
+    """A positive definite matrix of exact numbers. Its variables are 1, 2, … unless named.
+
+    >>> Covariance([[1, 1, 1], [1, 2, 2], [1, 2, 3]]).independent(1, 3, given=2)
+    True: 1 ⊥⊥ 3 | 2 holds, as every conditional covariance is 0
+    """
+
+    def __init__(self, matrix: Any, variables: Iterable[Vertex] | None = None) -> None:
+        entries = np.array(matrix, dtype=object)
+        if entries.ndim != 2 or len(entries) != len(entries.T):
+            raise GraphoidError(f"a covariance matrix is square, and this is {entries.shape}")
+        default = getattr(matrix, "columns", numbered(len(entries)))
+        self.variables = distinct(default if variables is None else variables)
+        if len(self.variables) != len(entries):
+            raise GraphoidError(f"{len(entries)} rows do not fit the variables {self.variables}")
+        self._entries = np.array([[*map(exact, row)] for row in entries], dtype=object)
+        for i, j in np.argwhere(self._entries != self._entries.T)[:1]:
+            raise GraphoidError(f"the matrix is not symmetric in row {i + 1}, column {j + 1}")
+        self._given(self.variables)
+
+    @property
+    def matrix(self) -> sympy.ImmutableMatrix:
+        """The entries, as a sympy matrix."""
+        return sympy.ImmutableMatrix(self._entries.tolist())
+
+    def _given(self, given: Iterable[Vertex]) -> Any:
+        """The conditional covariance, by one step of Gaussian elimination per given variable."""
+        entries = self._entries
+        for v in given:
+            row = entries[i := self.variables.index(v)]
+            if row[i] <= 0:
+                raise GraphoidError(
+                    f"the matrix is not positive definite: given the variables before it, "
+                    f"{v!r} would have the variance {row[i]}"
+                )
+            entries = entries - np.outer(row, row / row[i])
+        return entries
+
+    def margin(self, variables: Vertices) -> "Covariance":
+        """The covariance of some of the variables.
+
+        >>> Covariance([[1, 1, 1], [1, 2, 2], [1, 2, 3]]).margin({1, 3})
+        Covariance([[1, 1], [1, 3]], variables=[1, 3])
+        """
+        kept = as_set(variables, self.variables, "variable")
+        places = [i for i, v in enumerate(self.variables) if v in kept]
+        return Covariance(
+            self._entries[np.ix_(places, places)], [self.variables[i] for i in places]
+        )
+
+    def independent(self, a: Vertices, b: Vertices, given: Vertices = ()) -> Verdict:
+        """Whether all covariances between `a` and `b` are zero, once `given` is conditioned on.
+
+        If not, the witness is a pair of variables and their conditional covariance.
+
+        >>> Covariance([[2, 1], [1, 2]]).independent(1, 2).witness
+        (1, 2, Fraction(1, 1))
+        """
+        a, b, given = disjoint_sets(a, b, given, self.variables, "variable")
+        entries = self._given(given)
+        for u, v in product(ordered(a), ordered(b)):
+            if value := Fraction(entries[self.variables.index(u), self.variables.index(v)]):
+                reason = f"the covariance of {u} and {v} given {braces(given)} is {value}"
+                return Verdict(False, reason, (u, v, value))
+        return Verdict(True, f"{CI(a, b, given)} holds, as every conditional covariance is 0")
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Covariance) and self._key() == other._key()
+
+    def __hash__(self) -> int:
+        return hash(self._key())
+
+    def _key(self) -> object:
+        return frozenset(zip(product(self.variables, repeat=2), self._entries.flat, strict=True))
+
+    def __repr__(self) -> str:
+        return f"Covariance({self.matrix.tolist()}, variables={list(self.variables)})"
+
+    def _repr_latex_(self) -> str:
+        return f"${sympy.latex(self.matrix)}$"

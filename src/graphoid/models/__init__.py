@@ -1,0 +1,1 @@
+"""Statistical models, one family to a file: parametrization, inverse, sampler and fit."""

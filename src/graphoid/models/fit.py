@@ -1,0 +1,50 @@
+"""The result of a maximum likelihood fit."""
+
+import math
+from dataclasses import dataclass
+
+from scipy.special import chdtrc
+
+
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class Fit:
+    """Estimates by the names of the parameters, and how well they fit `n` observations.
+
+    The deviance is twice the log-likelihood that the saturated model gains, and `df` the number of
+    parameters that it has more. `notes` say what a reader must know, such as that the maximum lies
+    on the boundary.
+    """
+
+    parameters: dict[str, float]
+    n: int
+    dimension: int
+    log_likelihood: float
+    deviance: float
+    df: int
+    notes: tuple[str, ...] = ()
+
+    @property
+    def p_value(self) -> float:
+        """The chi-squared tail of the deviance. With no df there is nothing to reject: it is 1."""
+        return float(chdtrc(self.df, self.deviance)) if self.df else 1.0
+
+    @property
+    def bic(self) -> float:
+        """The log-likelihood less half the dimension times log n. Larger is better."""
+        return self.log_likelihood - self.dimension * math.log(self.n) / 2
+
+    def __repr__(self) -> str:
+        width = max(map(len, self.parameters), default=0)
+        # Rounding noise would print as 1e-17, and differently on each machine.
+        floor = 1e-10 * max(map(abs, self.parameters.values()), default=0)
+        lines = [
+            f"{name:<{width}}  {value if abs(value) > min(floor, 1e-12) else 0:10.4g}"
+            for name, value in self.parameters.items()
+        ]
+        if len(lines) > 30:
+            lines[24:] = [f"… and {len(lines) - 24} more in .parameters"]
+        summary = (
+            f"deviance {self.deviance:.2f} on {self.df} df, p-value {self.p_value:.3g}, "
+            f"BIC {self.bic:.1f}, n = {self.n}"
+        )
+        return "\n".join([*lines, summary, *self.notes])
