@@ -1,0 +1,156 @@
+"""GES, against listing the members of classes, and against the reference values."""
+
+from collections import defaultdict
+from itertools import permutations
+
+import numpy as np
+import pandas as pd
+import pytest
+from support import example, load, random_dag, reference
+
+import graphoid as gd
+from graphoid.errors import TooLargeError
+from graphoid.learn.operators import Move, Pattern
+
+
+def bic(dag, covariance, n):
+    s, at = np.asarray(covariance, dtype=float), {v: i for i, v in enumerate(dag.vertices)}
+    total = -(len(dag.edges) + len(at)) * np.log(n) / 2
+    for v in dag.vertices:
+        family = [at[u] for u in (v, *dag.parents(v))]
+        total -= n / 2 * (1 + np.log(2 * np.pi / np.linalg.inv(s[np.ix_(family, family)])[0, 0]))
+    return total
+
+
+def larger(dag):
+    for u, v in permutations(dag.vertices, 2):
+        if v not in dag.ancestors(u) | dag.children(u):
+            yield gd.DAG([*dag.edges, (u, v)], vertices=dag.vertices)
+
+
+def smaller(dag):
+    return [gd.DAG({*dag.edges} - {edge}, vertices=dag.vertices) for edge in dag.edges]
+
+
+def members(dag):
+    """Reverse covered edges for as long as that gives new DAGs."""
+    found = [dag]
+    for g in found:
+        for u, v in g.edges:
+            if g.parents(v) == g.parents(u) | {u}:
+                h = gd.DAG({*g.edges, (v, u)} - {(u, v)}, vertices=g.vertices)
+                found += [h] * (h not in found)
+    return found
+
+
+def key(cpdag):
+    return tuple(
+        frozenset((u - 1, v - 1) for u, v in e) for e in (cpdag.directed, cpdag.undirected)
+    )
+
+
+def check_operators(dags):
+    """The moves reach the same classes as the members do, by changing the same parent sets."""
+    graph, found, expected = Pattern(len(dags[0].vertices), *key(dags[0].cpdag())), set(), set()
+    for y in range(graph.size):
+        for clique in graph.cliques(y):
+            entering = set(range(graph.size)) - {y} - graph.cannot_enter(y, clique)
+            for x in [*entering, *graph.can_leave(y, clique)]:
+                move = Move(x, y, tuple(clique))
+                if x not in entering or not graph.closes_cycle(move):
+                    new = graph.insert(move) if x in entering else graph.delete(move)
+                    parents = (clique | graph.parents[y]) - {x}
+                    found.add((x, y, parents, frozenset(new.arrows), frozenset(new.lines)))
+    for g in dags:
+        for h in [*larger(g), *smaller(g)]:
+            ((x, y),) = {*g.edges} ^ {*h.edges}
+            parents = frozenset(v - 1 for v in g.parents(y) - {x})
+            expected.add((x - 1, y - 1, parents, *key(h.cpdag())))
+    assert found == expected
+
+
+def test_operators_on_every_class_on_four_vertices():
+    classes = defaultdict(list)
+    for dag in gd.DAG.all(4):
+        classes[dag.cpdag()].append(dag)
+    for dags in classes.values():
+        check_operators(dags)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_operators_on_six_vertices(seed):
+    check_operators(members(random_dag(seed, 6, 0.5)))
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_search_is_that_over_listed_members(seed):
+    rng, weights = np.random.default_rng(seed), np.eye(5)
+    for u, v in random_dag(seed, 5, 0.6).edges:
+        weights[u - 1, v - 1] = rng.uniform(0.4, 1) * rng.choice([-1, 1])
+    s = np.cov((rng.standard_normal((500, 5)) @ np.linalg.inv(weights)).T)
+    dag, before = gd.DAG(vertices=range(1, 6)), None
+    while dag != before:
+        before = dag
+        for step in (larger, smaller):
+            while True:
+                options = [dag, *(h for g in members(dag) for h in step(g))]
+                if (best := max(options, key=lambda g: bic(g, s, 500))) == dag:
+                    break
+                dag = best
+    assert gd.ges(covariance=s, n=500) == dag.cpdag()
+
+
+@pytest.mark.parametrize("case", reference("structure_learning"), ids=lambda case: case["data"])
+def test_bic_is_no_lower_than_the_reference(case):
+    frame = load(case["data"])
+    found = gd.ges(frame)
+    dag = found.extension()
+    assert dag.cpdag() == found
+    assert bic(dag, frame[[*dag.vertices]].cov(ddof=0), len(frame)) > case["ges"]["bic"] - 1e-4
+
+
+def test_greedy_search_over_single_dags_can_miss_the_truth():
+    given, facts = example("greedy-over-dags")
+    s, n = np.array(given["sample_covariance"], dtype=float), given["n"]
+    score = {g: round(bic(g, s, n), 6) for g in gd.DAG.all(3)}
+
+    def ends(g, step):
+        best = max([score[h] for h in step(g)], default=-np.inf)
+        if best <= score[g]:
+            return {g}
+        return {end for h in step(g) if score[h] == best for end in ends(h, step)}
+
+    def listed(dags):
+        return sorted([list(edge) for edge in g.edges] for g in dags)
+
+    stops = {h for g in ends(gd.DAG("1; 2; 3"), larger) for h in ends(g, smaller)}
+    assert listed(stops) == facts["end_points_over_all_tie_breaks"]
+    assert listed(g for g in score if score[g] == max(score.values())) == facts["bic_maximizers"]
+    assert gd.ges(covariance=s, n=n) == gd.DAG(given["directed"]).cpdag()
+
+
+@pytest.mark.parametrize("file", ["wine_red.csv", "sim_gaussian_p15.csv"])
+def test_column_order_does_not_matter(file):
+    frame = load(file)
+    assert len({gd.ges(frame.sample(frac=1, axis=1, random_state=k)) for k in range(10)}) == 1
+
+
+def test_units_and_origin_do_not_matter():
+    frame = load("sim_gaussian_p6.csv")
+    assert gd.ges(frame.assign(X1=frame.X1 / 1000, X3=frame.X3 * 1000) + 1000) == gd.ges(frame)
+
+
+def test_ties_are_not_left_to_rounding():
+    cycle = np.linalg.inv(np.eye(5) + 0.3 * (np.roll(np.eye(5), 1, 0) + np.roll(np.eye(5), -1, 0)))
+    units = np.random.default_rng(0).uniform(0.01, 100, (20, 5))
+    assert len({gd.ges(covariance=cycle * np.outer(u, u), n=2000) for u in units}) == 1
+
+
+def test_nothing_to_find():
+    assert gd.ges(covariance=np.eye(3), n=100) == gd.PDAG("1; 2; 3")
+    assert gd.ges(pd.DataFrame({"a": [1, 2, 4]})) == gd.PDAG("a")
+
+
+def test_too_many_parent_sets_are_refused():
+    with pytest.raises(TooLargeError, match="parent sets"):
+        Pattern(14, lines=[(u, v) for v in range(14) for u in range(v)]).cliques(0)
