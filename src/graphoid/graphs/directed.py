@@ -1,15 +1,17 @@
 """Directed acyclic graphs."""
 
-from collections.abc import Iterator, Set
+from collections import defaultdict
+from collections.abc import Iterator, Sequence, Set
 from itertools import combinations, permutations
 from typing import TYPE_CHECKING
 
 import networkx as nx
 
-from graphoid.errors import limit
+from graphoid.errors import TooLargeError, limit
 from graphoid.graphs import separation
 from graphoid.graphs.base import Graph
 from graphoid.graphs.labels import (
+    Edge,
     Vertex,
     Vertices,
     as_set,
@@ -25,6 +27,7 @@ if TYPE_CHECKING:
     from graphoid.graphs.partial import PDAG
 
 MAX_VERTICES_TO_LIST = 5
+MAX_CLASS_SIZE = 5_040
 
 
 class DAG(Graph):
@@ -92,6 +95,14 @@ class DAG(Graph):
         """
         return UG(nx.moral_graph(self.to_networkx()).edges, vertices=self.vertices)
 
+    def skeleton(self) -> UG:
+        """The same edges, without directions and colors.
+
+        >>> DAG("1 -> 3 <- 2").skeleton()
+        UG('1 -- 3; 2 -- 3')
+        """
+        return UG(self.edges, vertices=self.vertices)
+
     def v_structures(self) -> list[tuple[Vertex, Vertex, Vertex]]:
         """The triples (u, v, w) with u -> v <- w, where u precedes w and is not adjacent to it.
 
@@ -104,6 +115,46 @@ class DAG(Graph):
             for u, w in combinations(ordered(self.parents(v)), 2)
             if w not in self.neighbors(u)
         ]
+
+    def covered_edges(self) -> list[Edge]:
+        """The edges u -> v such that the parents of v are u and the parents of u.
+
+        These are the edges that can be reversed, one at a time, without changing any d-separation.
+
+        >>> DAG("1 -> 2 -> 3").covered_edges()
+        [(1, 2)]
+        """
+        return _covered(self.edges)
+
+    def equivalence_class(self) -> list["DAG"]:
+        """Every Markov equivalent DAG, without colors, found by reversing covered edges.
+
+        The class may have 5,040 members, as that of a complete DAG on seven vertices does.
+
+        >>> DAG("1 -> 2 -> 3").equivalence_class()
+        [DAG('1 -> 2; 2 -> 3'), DAG('2 -> 1; 2 -> 3'), DAG('2 -> 1; 3 -> 2')]
+        """
+
+        def edges(turned: Set[Edge]) -> list[Edge]:
+            return [(v, u) if (u, v) in turned else (u, v) for u, v in self.edges]
+
+        # A member is known by the edges of this DAG that it reverses.
+        stack: list[frozenset[Edge]] = [frozenset()]
+        found = set(stack)
+        while stack:
+            turned = stack.pop()
+            for u, v in _covered(edges(turned)):
+                if (other := turned ^ {(v, u) if (v, u) in turned else (u, v)}) not in found:
+                    found.add(other)
+                    stack.append(other)
+            if len(found) > MAX_CLASS_SIZE:
+                raise TooLargeError(
+                    f"listing an equivalence class is limited to {MAX_CLASS_SIZE:,} DAGs, "
+                    "and this one has more: cpdag() describes them all"
+                )
+        rank = {v: position for position, v in enumerate(self.vertices)}
+        members = [DAG(edges(turned), vertices=self.vertices) for turned in found]
+        return sorted(members, key=lambda g: [(rank[u], rank[v]) for u, v in g.edges])
 
     def cpdag(self) -> "PDAG":
         """The skeleton, with the arrows that all Markov equivalent DAGs share. Colors are ignored.
@@ -133,3 +184,10 @@ class DAG(Graph):
             for edges in subsets(sorted(combinations(order, 2)))
         }
         return (DAG(e, vertices=vertices) for e in sorted(edge_sets, key=lambda e: (len(e), e)))
+
+
+def _covered(edges: Sequence[Edge]) -> list[Edge]:
+    parents: defaultdict[Vertex, set[Vertex]] = defaultdict(set)
+    for u, v in edges:
+        parents[v].add(u)
+    return [(u, v) for u, v in edges if parents[v] == parents[u] | {u}]

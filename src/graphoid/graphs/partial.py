@@ -1,17 +1,27 @@
 """Partially directed graphs, which stand for classes of Markov equivalent DAGs."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Set
+from collections.abc import Container, Iterable, Mapping, Set
+from functools import cached_property
+from heapq import heappop, heappush
 from itertools import combinations
+from typing import Any, Self
+
+import networkx as nx
 
 from graphoid.errors import GraphoidError
 from graphoid.graphs.base import Graph
 from graphoid.graphs.directed import DAG
-from graphoid.graphs.labels import Edge, Vertex, braces
+from graphoid.graphs.labels import Edge, Vertex, Vertices, braces
+from graphoid.verdict import Verdict
 
 
 class PDAG(Graph):
     """A graph with `directed` edges that form no cycle, and with `undirected` ones.
+
+    It stands for the DAGs that direct its remaining edges without gaining a v-structure. They are
+    all Markov equivalent, so any of them answers a question of separation. If there is none, the
+    question is refused.
 
     >>> PDAG("1 -> 2 -- 3") == PDAG([(1, 2)], undirected=[(3, 2)])
     True
@@ -28,6 +38,10 @@ class PDAG(Graph):
         vertices: Iterable[Vertex] | None = None,
     ) -> None:
         self._build(directed, undirected, vertices, ())
+        arrows = set(self.directed)
+        for u, v in self.undirected:
+            if (u, v) in arrows or (v, u) in arrows:
+                raise GraphoidError(f"{u!r} and {v!r} are joined twice, by an arrow and by a line")
 
     @property
     def directed(self) -> tuple[Edge, ...]:
@@ -39,15 +53,17 @@ class PDAG(Graph):
         """The edges without a direction, sorted."""
         return self._second_edges
 
-    def _cut_graph(self, ends: Set[Vertex]) -> Graph:
-        return self.extension()._cut_graph(ends)
-
     def extension(self) -> DAG:
         """One DAG that directs the remaining edges and gains no v-structure. None may exist.
 
         >>> PDAG("1 -> 2 -- 3").extension()
         DAG('1 -> 2; 2 -> 3')
         """
+        return self._extension
+
+    @cached_property
+    def _extension(self) -> DAG:
+        """Dor and Tarsi's method: remove a vertex that can come last, and repeat."""
         near = {v: self.neighbors(v) for v in self.vertices}
         arrows = set(self.directed)
 
@@ -55,17 +71,88 @@ class PDAG(Graph):
             loose = [u for u in near[v] if (u, v) not in arrows]
             return all((v, u) not in arrows and near[v] - {u} <= near[u] for u in loose)
 
-        while near:
-            sink = next(filter(can_be_last, reversed(near)), None)
-            if sink is None:
-                raise GraphoidError(
-                    f"every way to direct the edges among {braces(near)} makes a cycle or a new "
-                    "v-structure, so this graph stands for no DAG"
-                )
-            for u in near.pop(sink):
-                near[u].remove(sink)
-                arrows.add((u, sink))
+        # A vertex that fails is tried again only when it loses a neighbor.
+        candidates = self.vertices[::-1]
+        rank = {v: position for position, v in enumerate(candidates)}
+        waiting = list(rank.values())
+        while waiting:
+            if (sink := candidates[heappop(waiting)]) in near and can_be_last(sink):
+                for u in near.pop(sink):
+                    near[u].remove(sink)
+                    arrows.add((u, sink))
+                    heappush(waiting, rank[u])
+        if near:
+            raise GraphoidError(
+                f"every way to direct the edges among {braces(near)} makes a cycle or a new "
+                "v-structure, so this graph stands for no DAG"
+            )
         return DAG(arrows, vertices=self.vertices)
+
+    def separated(self, a: Vertices, b: Vertices, given: Vertices = ()) -> Verdict:
+        """d-separation in the DAGs that this graph stands for. A witness is a path of `extension`.
+
+        >>> PDAG("1 -> 2 -- 3; 4 -> 2; 4 -- 3; 1 -- 3").separated(1, 4, given=3)
+        True: no path from {1} to {4} is open given {3}
+        """
+        return self.extension().separated(a, b, given)
+
+    independent = separated
+
+    def blocked(self, path: Iterable[Vertex], given: Vertices = ()) -> Verdict:
+        """Refused, because equivalent DAGs can disagree about a single path."""
+        raise GraphoidError(
+            "one path can be blocked in some DAGs of a class and open in others: "
+            "ask one of them, such as extension()"
+        )
+
+    def _cut_graph(self, ends: Set[Vertex]) -> Graph:
+        return self.extension()._cut_graph(ends)
+
+    def to_networkx(self) -> "nx.Graph[Any]":
+        """A networkx DiGraph, in which an undirected edge is a pair of opposite arrows.
+
+        >>> list(PDAG("1 -> 2 -- 3").to_networkx().edges)
+        [(1, 2), (2, 3), (3, 2)]
+        """
+        graph = super().to_networkx()
+        graph.add_edges_from(edge for u, v in self.undirected for edge in ((u, v), (v, u)))
+        return graph
+
+    @classmethod
+    def from_networkx(cls, graph: "nx.Graph[Any]") -> Self:
+        """The inverse of `to_networkx`.
+
+        >>> PDAG.from_networkx(nx.DiGraph([(1, 2), (2, 3), (3, 2)]))
+        PDAG('1 -> 2; 2 -- 3')
+        """
+        if not isinstance(graph, nx.Graph):
+            raise GraphoidError(f"expected a networkx graph, not a {type(graph).__name__}")
+        arrows = [(u, v) for u, v in graph.edges() if not graph.has_edge(v, u)]
+        lines = [(u, v) for u, v in graph.edges() if graph.has_edge(v, u)]
+        return cls(arrows, undirected=lines, vertices=graph.nodes)
+
+
+def meek_rule(
+    u: Vertex,
+    v: Vertex,
+    arrows: Container[Edge],
+    near: Mapping[Vertex, Set[Vertex]],
+    doubtful: Container[tuple[Vertex, Vertex, Vertex]] = (),
+) -> int | None:
+    """The first of Meek's three rules that turns the line u -- v into u -> v, if any does.
+
+    `near` gives each vertex's neighbors. Rules 1 and 3 rely on a triple being no v-structure, so
+    they pass over the `doubtful` triples, which must be listed in both directions.
+    """
+    if any((w, u) in arrows and w not in near[v] and (w, u, v) not in doubtful for w in near[u]):
+        return 1
+    into_v = [w for w in near[u] if (w, v) in arrows]
+    if any((u, w) in arrows for w in into_v):
+        return 2
+    loose = [w for w in into_v if (w, u) not in arrows]
+    if any(w not in near[x] and (w, u, x) not in doubtful for w, x in combinations(loose, 2)):
+        return 3
+    return None
 
 
 def close_under_meek(arrows: Iterable[Edge], lines: Iterable[Edge]) -> tuple[set[Edge], list[Edge]]:
@@ -76,18 +163,12 @@ def close_under_meek(arrows: Iterable[Edge], lines: Iterable[Edge]) -> tuple[set
         near[u].add(v)
         near[v].add(u)
 
-    def forced(u: Vertex, v: Vertex) -> bool:
-        into_v = [w for w in near[u] if (w, v) in arrows]
-        return (
-            any((w, u) in arrows and w not in near[v] for w in near[u])
-            or any((u, w) in arrows for w in into_v)
-            or any(
-                w not in near[x] and (w, u) not in arrows and (x, u) not in arrows
-                for w, x in combinations(into_v, 2)
-            )
-        )
+    def loose(u: Vertex, v: Vertex) -> bool:
+        return (u, v) not in arrows and (v, u) not in arrows
 
-    while new := {edge for u, v in lines for edge in ((u, v), (v, u)) if forced(*edge)}:
+    new = set(arrows)
+    while new:  # an arrow can only force a line that it touches
+        touched = {(u, v) for edge in new for u in edge for v in near[u] if loose(u, v)}
+        new = {e for u, v in touched for e in ((u, v), (v, u)) if meek_rule(*e, arrows, near)}
         arrows |= new
-        lines = [(u, v) for u, v in lines if (u, v) not in new and (v, u) not in new]
-    return arrows, lines
+    return arrows, [line for line in lines if loose(*line)]

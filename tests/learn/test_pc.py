@@ -1,0 +1,139 @@
+"""PC, against oracles, reference graphs and contradictory input."""
+
+import pickle
+from types import SimpleNamespace
+
+import numpy as np
+import pandas as pd
+import pytest
+from support import example, load, random_dag, reference
+
+import graphoid as gd
+from graphoid.learn import pc_skeleton
+
+
+def skeleton(*edge_lists):
+    return {frozenset(edge) for edges in edge_lists for edge in edges}
+
+
+def from_correlations(names, values):
+    matrix = pd.DataFrame(np.eye(len(names)), [*names], [*names])
+    for value, pairs in values.items():
+        for u, v in pairs.split():
+            matrix.loc[u, v] = matrix.loc[v, u] = value
+    return gd.pc(covariance=matrix, n=2000)
+
+
+def test_an_oracle_gives_the_cpdag():
+    for g in [*gd.DAG.all(4), *(random_dag(seed, 7, 0.4) for seed in range(15))]:
+        found = gd.pc(g)
+        assert found == g.cpdag() == found.trace[-1].graph and not found.conflicts
+
+
+@pytest.mark.parametrize("case", reference("structure_learning"), ids=lambda case: case["data"])
+def test_reference_graphs(case):
+    found, known = gd.pc(load(case["data"]), alpha=0.01), case["pc"]
+    assert skeleton(found.directed, found.undirected) == skeleton(
+        known["directed"], known["undirected"]
+    )
+    if known["is_valid_cpdag"] and known["distinct_graphs_in_10_column_orders"] == 1:
+        assert set(found.directed) == set(map(tuple, known["directed"]))
+    assert found.conflicts or found.extension().cpdag() == found
+
+
+@pytest.mark.parametrize("file", ["wine_red.csv", "sim_gaussian_p15.csv", "sim_bpec_p10.csv"])
+def test_neither_order_nor_names_matter(file):
+    frame, rng = load(file), np.random.default_rng(0)
+    found = gd.pc(frame)
+    for _ in range(10):
+        name = dict(zip(frame, rng.permutation(frame.shape[1]).tolist(), strict=True))
+        other = gd.pc(frame[rng.permutation(frame.columns)].rename(columns=name))
+        assert set(other.directed) == {(name[u], name[v]) for u, v in found.directed}
+        assert skeleton(other.undirected) == skeleton(map(name.get, e) for e in found.undirected)
+        assert len(other.conflicts) == len(found.conflicts)
+
+
+def test_batches_agree_with_single_tests(monkeypatch):
+    monkeypatch.setattr(pc_skeleton, "_BATCH", 20)
+    sample = gd.Sample(load("sim_gaussian_p10.csv"))
+    slow = gd.pc(SimpleNamespace(variables=sample.variables, independent=sample.independent))
+    fast = gd.pc(sample)
+    assert fast == slow and fast.conflicts == slow.conflicts
+    assert [step.reasons for step in fast.trace] == [step.reasons for step in slow.trace]
+
+
+def test_units_levels_and_pickling():
+    frame = load("sim_gaussian_p6.csv")
+    found = gd.pc(frame)
+    assert gd.pc(frame.assign(X1=frame.X1 / 1000, X3=frame.X3 * 1000) + 1000) == found
+    assert (
+        gd.pc(gd.Sample(frame, 0.9)) == gd.pc(gd.Sample(frame), 0.9) == gd.pc(frame, 0.9) != found
+    )
+    assert pickle.loads(pickle.dumps(found)).trace[1].reasons == found.trace[1].reasons
+
+
+def test_conflicting_colliders():
+    found = from_correlations("abcd", {0.4: "ab bc cd"})
+    assert found == gd.PDAG("a -> b -- c <- d")
+    for shown in (repr(found), found._repr_html_()):
+        assert "needs b → c" in shown and "needs c → b" in shown and "no DAG" in shown
+
+
+def test_colliders_that_form_a_cycle():
+    found = from_correlations("abcxyz", {0.4: "ab bc ac", 0.5: "ax by cz", 0.2: "bx cy az"})
+    assert found == gd.PDAG("x -> a; y -> b; z -> c; a -- b -- c -- a")
+    assert "would make a cycle among {a, b, c}" in repr(found)
+
+
+def test_a_result_that_stands_for_no_dag():
+    assert "no DAG" in repr(gd.pc(gd.UG("1 -- 2 -- 3 -- 4 -- 1")))
+
+
+def test_separators_that_disagree_direct_nothing():
+    holds = {gd.CI(1, 3, 2), gd.CI(1, 3, 4)}
+    source = SimpleNamespace(
+        variables=(1, 2, 3, 4), independent=lambda *parts: gd.Verdict(gd.CI(*parts) in holds)
+    )
+    found = gd.pc(source)
+    assert not found.directed and "both with and without 2" in repr(found)
+
+
+def test_unfaithful_answers_mislead_without_a_conflict():
+    assert gd.pc(gd.Table(example("unfaithful-fork")[0]["pmf"])) == gd.PDAG("1 -> 2 <- 3")
+
+
+def test_discrete_data():
+    rng = np.random.default_rng(0)
+    a, b = rng.integers(2, size=(2, 3000))
+    c = (rng.random(3000) < (1 + 2 * a + 2 * b) / 6).astype(int)
+    rows = pd.DataFrame({"a": a, "b": b, "c": c, "d": c ^ (rng.random(3000) < 0.2)})
+    assert gd.pc(gd.Sample(rows, discrete=True)) == gd.PDAG("a -> c <- b; c -> d")
+
+
+def test_nothing_to_find():
+    assert gd.pc(covariance=np.eye(3), n=50) == gd.PDAG("1; 2; 3")
+    assert gd.pc(load("marks.csv")[["algebra"]]) == gd.PDAG("algebra")
+
+
+def test_refusals(monkeypatch):
+    marks = load("marks.csv")
+    for data, message in [
+        (marks.assign(algebra=marks.algebra.shift()), "algebra"),
+        (marks.assign(algebra=np.inf), "algebra"),
+        (marks.assign(k=0.1), "'k'"),
+        (marks.assign(total=marks.mechanics + marks.vectors), "mechanics.*total.*vectors"),
+        (np.random.default_rng(0).normal(size=(4, 6)), "4 rows.*6 columns"),
+        (marks.assign(note="x"), "note"),
+        (marks.set_axis([*"aabcd"], axis=1), "'a'"),
+        (marks[:0], "0 rows"),
+        (marks.cov(), "covariance="),
+    ]:
+        with pytest.raises(gd.GraphoidError, match=message):
+            gd.pc(data)
+    with pytest.raises(gd.GraphoidError, match="eigenvalue"):
+        from_correlations("abc", {0.9: "ab bc", -0.9: "ac"})
+    with pytest.raises(gd.GraphoidError, match="n="):
+        gd.pc(gd.DAG("1 -> 2"), n=5)
+    monkeypatch.setattr(pc_skeleton, "MAX_GAUSSIAN_TESTS", 30)
+    with pytest.raises(gd.GraphoidError, match="30 tests"):
+        gd.pc(marks)
