@@ -7,6 +7,7 @@ graph has no colliders, so there this is plain separation.
 
 from collections import deque
 from collections.abc import Iterable, Mapping, Sequence, Set
+from itertools import product
 
 from graphoid.graphs.labels import Link, Vertex, ordered
 
@@ -60,6 +61,23 @@ def open_path(
                 previous[departure] = arrival
                 queue.append(departure)
     return None
+
+
+def choose_edges(
+    links: Adjacency, steps: Sequence[Sequence[Link]], given: Set[Vertex]
+) -> list[Link]:
+    """One edge from each step of a path, so that the path stays open for as long as it can."""
+    above_given = ancestors(links, given)
+    paths = [[link] for link in steps[0]]
+    for position, step in enumerate(steps[1:], start=1):
+        longer: dict[Link, list[Link]] = {}  # only the last edge matters for what may follow
+        for path, link in product(paths, step):
+            if passes(path[-1], link, given, above_given):
+                longer.setdefault(link, [*path, link])
+        if not longer:
+            return paths[0] + [rest[0] for rest in steps[position:]]
+        paths = list(longer.values())
+    return paths[0]
 
 
 def show_path(path: Sequence[Link]) -> str:
