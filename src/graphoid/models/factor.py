@@ -168,7 +168,8 @@ class _Profile:
         """The deviance for each observation, and its gradient."""
         values, vectors = np.linalg.eigh(self.white * shares @ self.white.T)
         rest = (np.arange(len(values)) >= self.factors) | (values > 1)
-        x, slopes = values[rest], (self.white.T @ vectors[:, rest]) ** 2
+        x = np.maximum(values[rest], 1e-15)  # in a corner of the bounds, rounding can give 0
+        slopes = (self.white.T @ vectors[:, rest]) ** 2
         return float(np.sum(np.log(x) + 1 / x - 1)), slopes @ (1 / x - 1 / x**2)
 
     def loadings(self, shares: Floats) -> Floats:

@@ -90,7 +90,7 @@ class MixedGaussian(LinearGaussian):
             raise self._outside(values) from None
         return super()._covariance(values)
 
-    def _whitened(self, values: Floats, s: Floats) -> tuple[float, Floats, Floats]:
+    def _whitened(self, values: Floats, s: Floats) -> tuple[float, Floats, Matrix]:
         """The misfit, then the sample and a change of basis that makes Ω the identity."""
         paths, omega = self._matrices(values)
         try:
