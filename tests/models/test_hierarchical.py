@@ -104,7 +104,7 @@ def test_huge_equal_groups_are_pooled():
         ([0, 0], 4, "improper"),
         ([0, 4], 4, "improper"),
         ([], [], "0 rows"),
-        ([1] * 2001, 4, "2,000 groups"),
+        ([1] * 501, 4, "500 groups"),
         ([1], 10**10, "trials"),
     ],
 )

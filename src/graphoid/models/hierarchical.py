@@ -13,7 +13,7 @@ from graphoid.data import Data, Floats, numeric, whole_numbers
 from graphoid.errors import ConvergenceError, GraphoidError, limit
 from graphoid.graphs.labels import Vertex
 
-MAX_GROUPS, MAX_TRIALS = 2_000, 10**9
+MAX_GROUPS, MAX_TRIALS = 500, 10**9
 _NEGLIGIBLE = 30
 """A density whose logarithm is this far below its peak counts as zero."""
 
@@ -73,7 +73,7 @@ def beta_binomial_posterior(data: Data, successes: Vertex, trials: Vertex) -> Be
     The model is theta_i ~ Beta(a, b) and Y_i ~ Binomial(n_i, theta_i), with the improper
     hyperprior (a + b)^(-5/2). The posterior exists if and only if 0 < y_i < n_i in some group.
     The population's mean is a / (a + b). The integral over (a, b) is taken on a grid that
-    follows the posterior, for at most 2,000 groups and 10^9 trials in all.
+    follows the posterior, for at most 500 groups and 10^9 trials in all.
 
     >>> round(beta_binomial_posterior(gd.dataset("rat_tumors"), "tumors", "rats").mean, 3)
     0.144
@@ -139,7 +139,7 @@ def _slice(s: float, tallies: list[tuple[Floats, NDArray[np.intp]]]) -> tuple[Fl
     u = np.linspace(-2 * _NEGLIGIBLE, 2 * _NEGLIGIBLE, 49)
     while True:
         hits, misses, sizes = (
-            _log_rising(x[:, None], counts) @ times
+            _log_rising(x, counts) @ times
             for x, (counts, times) in zip(
                 (s * expit(u), s * expit(-u), np.array([s])), tallies, strict=True
             )
@@ -158,6 +158,10 @@ def _span(keep: NDArray[np.bool_]) -> tuple[int, int]:
 
 
 def _log_rising(x: Floats, k: Floats) -> Floats:
-    """log x(x + 1)…(x + k - 1). For large x, Stirling's series avoids cancellation."""
-    stirling = (x - 0.5) * np.log1p(k / x) + k * (np.log(x + k) - 1) - k / (12 * x * (x + k))
-    return np.asarray(np.where(x > 1e3, stirling, gammaln(x + k) - gammaln(x)))
+    """log x(x + 1)…(x + k - 1), a row per x. For large x, Stirling's series avoids cancellation."""
+    logs, large = np.empty((len(x), len(k))), x > 1e3
+    z = x[~large, None]
+    logs[~large] = gammaln(z + k) - gammaln(z)
+    z = x[large, None]
+    logs[large] = (z - 0.5) * np.log1p(k / z) + k * (np.log(z + k) - 1) - k / (12 * z * (z + k))
+    return logs

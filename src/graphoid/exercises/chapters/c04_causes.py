@@ -151,15 +151,15 @@ def reversal(dice: Dice) -> Problem:
         if not p.positive:
             return wrong("Some state of your table has probability 0.")
 
-        def difference(**given: int) -> Fraction:
+        def difference(given: dict[Vertex, Vertex]) -> Fraction:
             low, high = (p.given({"X": x, **given}).probability({"Y": 1}) for x in (0, 1))
             return Fraction(str(high - low))
 
-        effect = sum(difference(Z=z) * Fraction(str(p.probability({"Z": z}))) for z in (0, 1))
+        effect = sum(difference({"Z": z}) * Fraction(str(p.probability({"Z": z}))) for z in (0, 1))
         if effect != Fraction(tenths, 10):
             return wrong(f"In your table, setting X to 1 and not 0 adds {effect} to P(Y = 1).")
-        if difference() >= 0:
-            return wrong(f"In your table, P(Y = 1 | X = 1) - P(Y = 1 | X = 0) is {difference()}.")
+        if (seen := difference({})) >= 0:
+            return wrong(f"In your table, P(Y = 1 | X = 1) - P(Y = 1 | X = 0) is {seen}.")
         return RIGHT
 
     def build(treated: str, recovered: str) -> str:
