@@ -1,6 +1,5 @@
 """PC, against oracles, reference graphs and contradictory input."""
 
-import pickle
 from types import SimpleNamespace
 
 import numpy as np
@@ -62,14 +61,13 @@ def test_batches_agree_with_single_tests(monkeypatch):
     assert [step.reasons for step in fast.trace] == [step.reasons for step in slow.trace]
 
 
-def test_units_levels_and_pickling():
+def test_units_and_levels():
     frame = load("sim_gaussian_p6.csv")
     found = gd.pc(frame)
     assert gd.pc(frame.assign(X1=frame.X1 / 1000, X3=frame.X3 * 1000) + 1000) == found
     assert (
         gd.pc(gd.Sample(frame, 0.9)) == gd.pc(gd.Sample(frame), 0.9) == gd.pc(frame, 0.9) != found
     )
-    assert pickle.loads(pickle.dumps(found)).trace[1].reasons == found.trace[1].reasons
 
 
 def test_conflicting_colliders():

@@ -23,7 +23,8 @@ MAX_GAUSSIAN_TESTS, MAX_OTHER_TESTS = 200_000_000, 500_000
 """The most tests in one round."""
 _BATCH = 500_000
 
-Indices, Flags = NDArray[np.intp], NDArray[np.bool_]
+Indices = NDArray[np.intp]
+Flags = NDArray[np.bool_]
 Tester = Callable[[int, Indices, Indices], Flags]
 """Takes u, its neighbors, and a row of positions among them for each set. Entry (s, v) of the
 result says whether set s separates u from neighbor v, and is false if v is in the set."""
@@ -101,7 +102,7 @@ def _one_by_one(source: Source) -> Tester:
             rest = [names[w] for w in given]
             return v not in given and bool(source.independent(names[u], names[v], rest))
 
-        return np.array([[separates(given, v) for v in near] for given in near[sets]], bool)
+        return np.array([[separates(given, v) for v in near] for given in near[sets]], np.bool_)
 
     return test
 
