@@ -43,7 +43,7 @@ class RationalMap(Mapping[sympy.Symbol, sympy.Expr]):
     def __init__(
         self, formulas: Mapping[sympy.Symbol, sympy.Expr], parameters: Iterable[sympy.Symbol]
     ) -> None:
-        self._formulas = dict(formulas)
+        self._formulas = {name: sympy.sympify(f, strict=True) for name, f in formulas.items()}
         self.parameters = tuple(parameters)
 
     def __getitem__(self, name: str | sympy.Symbol) -> sympy.Expr:
@@ -60,6 +60,8 @@ class RationalMap(Mapping[sympy.Symbol, sympy.Expr]):
         image = {name: formula.xreplace(point) for name, formula in self.items()}
         for name, value in image.items():
             if not value.is_Rational:
+                if value.is_finite or value.free_symbols:
+                    raise GraphoidError(f"{name} is not a rational function of {self.parameters}")
                 raise GraphoidError(f"the denominator of {name} is zero at {point}")
         return image
 

@@ -25,7 +25,12 @@ class Fit:
 
     @property
     def p_value(self) -> float:
-        """The chi-squared tail of the deviance. With no df there is nothing to reject: it is 1."""
+        """The chi-squared tail of the deviance. With no df there is nothing to reject: it is 1.
+
+        An infinite deviance means that the saturated model has no fit. There is no test: it is NaN.
+        """
+        if math.isinf(self.deviance):
+            return math.nan
         return float(chdtrc(self.df, self.deviance)) if self.df else 1.0
 
     @property
@@ -33,18 +38,21 @@ class Fit:
         """The log-likelihood less half the dimension times log n. Larger is better."""
         return self.log_likelihood - self.dimension * math.log(self.n) / 2
 
+    def _noise(self) -> float:
+        """Estimates below this print as 0, and not as a rounding error that varies by machine."""
+        return min(1e-12, 1e-10 * max(map(abs, self.parameters.values()), default=0))
+
     def __repr__(self) -> str:
         width = max(map(len, self.parameters), default=0)
-        # Rounding noise would print as 1e-17, and differently on each machine.
-        floor = 1e-10 * max(map(abs, self.parameters.values()), default=0)
+        noise = self._noise()
         lines = [
-            f"{name:<{width}}  {value if abs(value) > min(floor, 1e-12) else 0:10.4g}"
+            f"{name:<{width}}  {value if abs(value) > noise else 0:10.4g}"
             for name, value in self.parameters.items()
         ]
         if len(lines) > 30:
             lines[24:] = [f"… and {len(lines) - 24} more in .parameters"]
-        summary = (
-            f"deviance {self.deviance:.2f} on {self.df} df, p-value {self.p_value:.3g}, "
-            f"BIC {self.bic:.1f}, n = {self.n}"
-        )
+        test = f"deviance {self.deviance:.2f} on {self.df} df, p-value {self.p_value:.3g}"
+        if math.isinf(self.deviance):
+            test = "no finite deviance, as the sample is singular"
+        summary = f"{test}, BIC {self.bic:.1f}, n = {self.n}"
         return "\n".join([*lines, summary, *self.notes])

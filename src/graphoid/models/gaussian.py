@@ -28,6 +28,11 @@ class GaussianFit(Fit):
 
     covariance: pd.DataFrame
 
+    def _noise(self) -> float:
+        """Small against every unit that a variance, a concentration or a coefficient can have."""
+        variances = np.diag(self.covariance)
+        return float(1e-12 * min(variances.min(), 1 / variances.max()))
+
 
 class CovarianceModel(Model):
     """A model whose coordinates are the covariances s11, s12, …, row by row."""
