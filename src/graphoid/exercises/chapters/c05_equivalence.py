@@ -288,7 +288,7 @@ def cycle(dice: Dice) -> Problem:
 
     def build(given: str) -> str:
         return f"""def answer(g):
-    u, v, w = g.v_structures()[0]
+    u, _, w = g.v_structures()[0]
     earlier, later = sorted([u, w], key=g.topological_order().index)
     return gd.CI(earlier, later, given={given})"""
 
