@@ -79,7 +79,9 @@ def test_every_figure_has_a_caption_and_items_are_numbered_in_order(path):
 @every_page
 def test_numbers_in_the_prose_come_from_cells(path):
     references = r"\b[A-Z][a-z]+s? \d+(\.\d+)*((,| and| to|–) ?\d+(\.\d+)*)*|\b(19|20)\d\d\b|^#.*"
-    text = re.sub(rf"{references}|\$.*?\$|`.*?`|\(https?:.*?\)", "", prose(path), flags=re.M)
+    text = re.sub(
+        rf"{references}|\$\$.*?\$\$|\$.*?\$|`.*?`|\(https?:.*?\)", "", prose(path), flags=re.M
+    )
     number = r"\d+(?:\.\d+)?"
     claimed = set(re.findall(number, re.sub(r"(?<=\d),(?=\d{3})", "", text)))
     computed = " ".join(cell.source + " " + printed(cell) for cell in cells(path, "code"))
