@@ -27,6 +27,7 @@ def ges(data: Data | None = None, *, covariance: Data | None = None, n: int | No
     Give rows of `data`, or a `covariance` and its sample size `n`. Units and the order of the
     columns do not matter, and ties go to the first names. The limits are 2,000 variables, and 4,096
     possible parent sets of a vertex within one class, as in an undirected clique of 13.
+    It is meant for sparse graphs: on dense ones a few dozen variables can take many minutes.
 
     >>> ges(covariance=[[1, 0, 1], [0, 1, 1], [1, 1, 3]], n=1000)
     PDAG('1 -> 3; 2 -> 3')

@@ -89,7 +89,7 @@ def _standardized(rows: Floats) -> Floats:
 def _residuals(rows: Floats, i: int) -> Floats:
     """The other standardized rows, each less its regression on row i."""
     others = np.delete(rows, i, axis=0)
-    return others - np.outer(others @ rows[i] / rows.shape[1], rows[i])
+    return np.asarray(others - np.outer(others @ rows[i] / rows.shape[1], rows[i]))
 
 
 def _looks_gaussian(row: Floats) -> bool:
