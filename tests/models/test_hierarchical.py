@@ -1,3 +1,5 @@
+from fractions import Fraction
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -53,6 +55,11 @@ def test_bad_variances(bad):
     known = {"within": 1, "between": 1, "prior_mean": 0, "prior_variance": 1}
     with pytest.raises(gd.GraphoidError, match=next(iter(bad))):
         gd.normal_posterior([[1]], 1, **known | bad)
+
+
+def test_exact_variances_give_columns_of_floats():
+    known = {"within": Fraction(1), "between": 1, "prior_mean": 0, "prior_variance": 1}
+    assert (gd.normal_posterior([[2], [6]], 1, **known).groups.dtypes == "float64").all()
 
 
 def test_rats():

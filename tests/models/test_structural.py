@@ -79,3 +79,33 @@ G, SAME = gd.DAG("1 -> 2"), lambda x, e: e
 def test_bad_input(call, message):
     with pytest.raises(gd.GraphoidError, match=message):
         call()
+
+
+@pytest.mark.parametrize(
+    ("equation", "message"),
+    [
+        (lambda x, e: np.sum([x[1], x[1]]) + e, "each row"),
+        (lambda x, e: np.max([x[1], e]) + e, "each row"),
+        (lambda x, e: x[1] - x[1].mean() + e, "each row"),
+        (lambda x, e: x[1] > np.median(x[1]), "each row"),
+        (lambda x, e: e + np.random.default_rng().normal(), "each row"),
+        (lambda x, e: 1 if x[1] > 0 else 0, "np.where"),
+        (lambda x: x[1], "must take .x, e."),
+    ],
+)
+def test_equations_that_do_not_work_row_by_row(equation, message):
+    with pytest.raises(gd.GraphoidError, match=f"equation of 2 .*{message}"):
+        gd.SEM(G, {1: SAME, 2: equation}).sample(1000, seed=0)
+
+
+def test_noise_is_drawn_from_its_own_stream_or_is_constant():
+    def sample(draw):
+        return gd.SEM(G, {1: SAME, 2: SAME}, noise={1: draw, 2: draw}).sample(5, seed=0)
+
+    assert not sample(lambda rng, n: np.zeros(n)).any(axis=None)
+    with pytest.raises(gd.GraphoidError, match="from the rng"):
+        sample(lambda rng, n: np.random.default_rng(0).random(n))
+
+
+def test_one_row_and_a_numpy_truth_value():
+    assert linear(G).intervene({1: np.True_}).sample(1, seed=0)[1].tolist() == [1]

@@ -63,7 +63,7 @@ def normal_posterior(
     mean = variance * (prior_mean / prior_variance + x.sum() / (between + within))
     weight = between / (between + within)
     sd = (weight * within + (1 - weight) ** 2 * variance) ** 0.5
-    groups = pd.DataFrame({"mean": weight * x + (1 - weight) * mean, "sd": sd})
+    groups = pd.DataFrame({"mean": weight * x + (1 - weight) * mean, "sd": sd}, dtype=float)
     return Posterior(float(mean), float(variance**0.5), groups)
 
 

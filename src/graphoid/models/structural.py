@@ -24,7 +24,8 @@ class SEM:
 
     `equations` has a function `f(x, e)` for each vertex. It gets whole columns of floats: `x[u]`
     for each parent `u`, and the noise `e`. It must work row by row and draw nothing at random.
-    The noise of a vertex is standard normal unless `noise` has a function `(rng, n)` for it.
+    The noise of a vertex is standard normal unless `noise` has a function `(rng, n)` for it,
+    which must draw from `rng`. Sampling spot-checks these rules.
 
     >>> equations = {"a": lambda x, e: e, "b": lambda x, e: 2 * x["a"] + e}
     >>> sem = SEM(gd.DAG("a -> b"), equations, noise={"b": lambda rng, n: rng.random(n)})
@@ -67,9 +68,8 @@ class SEM:
         values: dict[Vertex, Floats] = {}
         for v in self.graph.topological_order():
             draw = self._noise.get(v, np.random.Generator.standard_normal)
-            noise = _column(draw(streams[v], n), n, f"the noise of {v!r}")
-            parents = _Parents(v, {u: values[u].copy() for u in self.graph.parents(v)})
-            values[v] = _column(self._equations[v](parents, noise), n, f"the equation of {v!r}")
+            parents = {u: values[u] for u in self.graph.parents(v)}
+            values[v] = _solve(v, self._equations[v], parents, _draw(v, draw, streams[v], n))
         return pd.DataFrame({v: values[v] for v in vertices})
 
     def intervene(self, values: Mapping[Any, float]) -> "SEM":
@@ -113,9 +113,47 @@ def _functions(given: object, graph: DAG, what: str, arguments: str) -> dict[Ver
 
 
 def _constant(v: Vertex, value: object) -> Equation:
-    if not isinstance(value, Real) or not isfinite(value):
+    if not isinstance(value, Real | np.bool_) or not isfinite(value):
         raise GraphoidError(f"{v!r} can only be set to a finite number, not {value!r}")
     return lambda x, e: np.full_like(e, float(value))
+
+
+def _draw(v: Vertex, draw: Noise, rng: np.random.Generator, n: int) -> Floats:
+    """Noise from another source could differ after an intervention, or be shared by vertices."""
+    before = rng.bit_generator.state
+    noise = _column(draw(rng, n), n, f"the noise of {v!r}")
+    if rng.bit_generator.state == before and np.ptp(noise):
+        raise GraphoidError(f"the noise of {v!r} must be drawn from the rng that it is given")
+    return noise
+
+
+def _solve(v: Vertex, equation: Equation, parents: dict[Vertex, Floats], noise: Floats) -> Floats:
+    """The column of `v`. A few rows are computed again without the rest, and must not change."""
+    source = f"the equation of {v!r}"
+
+    def run(rows: slice) -> ArrayLike:
+        x = _Parents(v, {u: column[rows].copy() for u, column in parents.items()})
+        try:
+            return equation(x, noise[rows].copy())
+        except GraphoidError:
+            raise
+        except (TypeError, ValueError) as error:
+            raise GraphoidError(
+                f"{source} must take (x, e) and work on whole columns, with np.where in place of "
+                f"`if` and np.maximum in place of `max`: {error}"
+            ) from error
+
+    values = _column(run(slice(None)), len(noise), source)
+    for rows in (slice(2), slice(-100, None)):
+        with np.errstate(all="ignore"):
+            again = np.asarray(run(rows))
+        part = values[rows]
+        if again.shape != part.shape or not np.allclose(again, part, 0, 1e-6 * abs(part).max()):
+            raise GraphoidError(
+                f"{source} must compute each row from that row of x and e alone: it may not take "
+                "a sum, mean or maximum down a column, or draw random numbers"
+            )
+    return values
 
 
 def _column(values: ArrayLike, n: int, source: str) -> Floats:

@@ -68,10 +68,15 @@ def truncate(dice: Dice) -> Problem:
     def judge(value: Fraction) -> Verdict:
         if weight(value) == Fraction(z, 10):
             return RIGHT
-        return wrong(
+        chances = (
             f"With X set to 1, the chance of Y = 1 is {y[0][1]}/10 if Z = 0 and {y[1][1]}/10 if "
-            f"Z = 1. Your {value} is their average only if Z = 1 has probability {weight(value)}. "
-            "Is that its probability after the intervention?"
+            "Z = 1."
+        )
+        if not 0 <= weight(value) <= 1:
+            return wrong(f"{chances} Your {value} does not lie between them.")
+        return wrong(
+            f"{chances} Your {value} is their average only if Z = 1 has probability "
+            f"{weight(value)}. Is that its probability after the intervention?"
         )
 
     return Problem(
@@ -96,6 +101,7 @@ would use $p(z \\mid X = 1)$, which favors $Z = 1$ and so exaggerates the chance
         wrong=[
             'answer = p.given({"X": 1}).probability({"Y": 1})',
             f"answer = '{y[0][1] + y[1][1]}/20'",
+            'answer = p.probability({"X": 1, "Y": 1})',
         ],
         also_right=[f"answer = {((10 - z) * y[0][1] + z * y[1][1]) / 100}"],
     )
@@ -119,7 +125,7 @@ def shrink(dice: Dice) -> Problem:
                 f"{float(estimate(count)):.3f}, which does not beat the first student's."
             )
         if estimate(count - 1) > 60 + lead:
-            return wrong(f"With {count} tests the second student is ahead, but so with one fewer.")
+            return wrong(f"The second student is already ahead after {count - 1} tests.")
         return RIGHT
 
     return Problem(
@@ -157,7 +163,7 @@ def reversal(dice: Dice) -> Problem:
 
         effect = sum(difference({"Z": z}) * Fraction(str(p.probability({"Z": z}))) for z in (0, 1))
         if effect != Fraction(tenths, 10):
-            return wrong(f"In your table, setting X to 1 and not 0 adds {effect} to P(Y = 1).")
+            return wrong(f"In your table, the causal effect of X on Y is {effect}.")
         if (seen := difference({})) >= 0:
             return wrong(f"In your table, P(Y = 1 | X = 1) - P(Y = 1 | X = 0) is {seen}.")
         return RIGHT
@@ -206,7 +212,8 @@ def back_door(dice: Dice) -> Problem:
         return RIGHT_BUT_UNREAD
 
     return Problem(
-        question=f"""A *back-door set* for the effect of $v$ on $y$ contains no descendant of $v$
+        question=f"""A *back-door set* for the effect of $v$ on $y$ omits $y$,
+contains no descendant of $v$,
 and blocks every path from $v$ to $y$ that begins with an arrow into $v$. Find one for the effect of
 {x} on {y} without the unmeasured variable {hidden}. Then prove that, for positive distributions,
 any back-door set $C$ can replace the parents in Corollary 4.5.""",
@@ -223,8 +230,9 @@ open given $C$ and $v$. If it visits $v$, it does so as a collider, and we keep 
 $v$ on. If not, we put $v$ in front. Either way it now begins with an arrow into $v$. If some
 colliders on it are not ancestors of $C$, they are ancestors of $v$. Take the last of them, and
 replace all before it by a directed path from it to $v$, which avoids $C$. This gives an open walk
-given $C$ that leaves $v$ through a parent and never returns, so by Lemma 3.4, applied without the
-edges out of $v$, a back-door path is open. That is a contradiction, so
+given $C$ that leaves $v$ through a parent and never returns. Deleting the edges out of $v$ keeps
+it open, as $C$ has no descendant of $v$. Lemma 3.4 in that graph gives an open back-door path.
+That is a contradiction, so
 $y \perp\!\!\!\perp P \mid C \cup \{{v\}}$. The proof of Corollary 4.5 works for $C \cup P$, since
 by the local property $p(x_v \mid x_C, x_P) = p(x_v \mid x_{{\operatorname{{pa}}(v)}})$. In the
 resulting formula, drop $x_P$ from the conditional probability and sum over it.""",
@@ -267,8 +275,8 @@ ends, and prove it.""",
         hint="Follow Proposition 4.7. How does each group's factor behave for small and large $s$?",
         judge=judge,
         solution="answer = (2, 2 + sum(0 < y < n for y, n in groups))",
-        explanation=r"""The hyperprior is $s^{1 - c} \, dm \, ds$. The factor of a group is a
-constant times $\prod_{j < y} (ms + j) \prod_{j < n - y} ((1 - m)s + j) / \prod_{j < n} (s + j)$.
+        explanation=r"""The hyperprior is $s^{1 - c} \, dm \, ds$. The factor of a group is
+$\prod_{j < y} (ms + j) \prod_{j < n - y} ((1 - m)s + j) / \prod_{j < n} (s + j)$.
 Call the group mixed if $0 < y < n$. Then two terms above the line vanish at $s = 0$, and otherwise
 one does; below the line one always does. So with $k$ mixed groups the likelihood is at most a
 constant times $\min(1, s)^k$, and for $1/3 \le m \le 2/3$ it is at least another positive constant
