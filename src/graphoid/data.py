@@ -1,12 +1,12 @@
 """The one door through which data enter. Every fit, test and learner is checked here.
 
 Columns are matched to variables by name and then sorted, so their order can never affect a result.
-An array has no names: its columns are taken to be the variables in order, or 1, 2, … if none are
-given.
+An array has no names: its columns are taken to be the numbered variables in order, or 1, 2, … if
+none are given. It is refused for variables with names, whose order would be a guess.
 """
 
 from collections.abc import Sequence
-from numbers import Integral
+from numbers import Integral, Real
 from typing import NamedTuple
 
 import numpy as np
@@ -74,6 +74,13 @@ def _named(data: Data, variables: Sequence[Vertex] | None) -> pd.DataFrame:
         names = [*(numbered(array.shape[1]) if variables is None else variables)]
         if len(names) != array.shape[1]:
             raise GraphoidError(f"the array has {array.shape[1]} columns for the variables {names}")
+        if len(names) > 1 and any(isinstance(v, str) for v in names):
+            raise GraphoidError(
+                f"an array does not say which column is which of {names}: "
+                "use a DataFrame with these column names"
+            )
+        if isinstance(data, np.ma.MaskedArray):
+            array = np.where(np.ma.getmaskarray(data), np.nan, array)
         data = pd.DataFrame(array, columns=names).infer_objects()
     # A file's header makes the number 1 a string, so names are compared as text.
     text = pd.Index([str(name) for name in data.columns])
@@ -90,7 +97,8 @@ def numeric(data: Data, variables: Sequence[Vertex] | None = None) -> pd.DataFra
     """Like `columns`, for columns of finite real numbers."""
     frame = columns(data, variables)
     for name, column in frame.items():
-        if column.dtype.kind not in "biuf":
+        exact = column.dtype == object and all(isinstance(value, Real) for value in column)
+        if column.dtype.kind not in "biuf" and not exact:
             odd = column[pd.to_numeric(column.astype(str), errors="coerce").isna()]
             example = (odd if len(odd) else column).iloc[0]
             raise GraphoidError(f"the column {name!r} is not numeric: it holds {example!r}")
@@ -109,7 +117,10 @@ def moments(
 ) -> Moments:
     """The moments of rows of `data`, or of a `covariance` matrix with its sample size `n`."""
     if data is not None and covariance is None and n is None:
-        found = _of_rows(numeric(data, variables))
+        frame = numeric(data, variables)
+        if _looks_like_covariance(data):
+            raise GraphoidError("these rows look like a covariance matrix: use covariance= and n=")
+        found = _of_rows(frame)
     elif data is None and covariance is not None and n is not None:
         found = _of_matrix(covariance, sample_size(n), variables)
     else:
@@ -126,12 +137,20 @@ def sample_size(n: object, name: str = "n") -> int:
     return int(n)
 
 
+def _looks_like_covariance(data: Data) -> bool:
+    """Observations are not named like the columns, nor symmetric with a positive diagonal."""
+    height, width = np.shape(data)
+    if height != width or height == 1:
+        return False
+    frame = data if isinstance(data, pd.DataFrame) else pd.DataFrame(np.asarray(data, dtype=object))
+    if isinstance(frame.index[0], str) and {*frame.index} == {*frame.columns}:
+        return True
+    values = frame.astype(object).apply(pd.to_numeric, errors="coerce").to_numpy(float)
+    return bool((np.diag(values) > 0).all() and np.allclose(values, values.T, rtol=1e-9, atol=0))
+
+
 def _of_rows(frame: pd.DataFrame) -> Moments:
     rows = np.ascontiguousarray(frame.to_numpy())
-    if len(frame) > 1 and {*frame.index} == {*frame.columns} and isinstance(frame.index[0], str):
-        raise GraphoidError(
-            "the rows are named like the columns: for a matrix, use covariance=, n="
-        )
     for name, column in zip(frame.columns, rows.T, strict=True):
         if np.ptp(column) <= 1e-14 * abs(column).max():
             raise GraphoidError(f"the column {name!r} is constant")

@@ -73,3 +73,8 @@ def test_refusals(monkeypatch):
     monkeypatch.setattr(lasso, "MAX_SWEEPS", 1)
     with pytest.raises(ConvergenceError):
         gd.graphical_lasso(load("marks.csv"), penalty=10)
+
+
+def test_correlations_are_not_taken_for_rows():
+    with pytest.raises(gd.GraphoidError, match="covariance="):
+        gd.graphical_lasso(np.corrcoef(load("marks.csv").T), penalty=0.01)

@@ -78,14 +78,15 @@ def test_fits_match_r(case):
         assert found == pytest.approx(np.array(case["concentration"]), abs=1e-7)
 
 
-def test_complete_graph_and_iteration_limit():
+def test_complete_graph_and_iteration_limit(monkeypatch):
     marks = load("marks.csv")
     fit = gd.Gaussian(gd.UG(combinations(marks, 2))).fit(marks)
     assert (fit.deviance, fit.df, fit.p_value) == (0, 0, 1)
+    monkeypatch.setattr("graphoid.models.undirected.MAX_ITERATIONS", 1)
     for colors in ("", "algebra = vectors"):
         g = gd.UG(nx.cycle_graph(marks.columns).edges, colors=colors)
         with pytest.raises(ConvergenceError, match="did not converge"):
-            gd.Gaussian(g).fit(marks, max_iterations=1)
+            gd.Gaussian(g).fit(marks)
 
 
 @pytest.mark.parametrize("noise", [1, 1e-2, 1e-4])
@@ -151,3 +152,54 @@ def test_large_models_have_no_formulas():
     for name in ("parametrization", "inverse"):
         with pytest.raises(TooLargeError, match="50"):
             getattr(model, name)
+
+
+def test_a_covariance_is_not_taken_for_rows():
+    marks = load("marks.csv")
+    s = marks.cov().to_numpy()[:4, :4]
+    for matrix in (
+        s,
+        s.tolist(),
+        np.corrcoef(marks.T)[:4, :4],
+        pd.DataFrame(s, *[range(1, 5)] * 2),
+    ):
+        with pytest.raises(gd.GraphoidError, match="covariance="):
+            CYCLE.fit(matrix)
+    with pytest.raises(gd.GraphoidError, match="covariance="):
+        gd.Gaussian(gd.UG("algebra -- vectors -- mechanics")).fit(marks.cov())
+
+
+def test_an_exact_covariance_gives_back_its_parameters():
+    model = gd.Gaussian(gd.UG("1 -- 2 -- 3"))
+    point = {"k11": 2, "k12": -1, "k22": 2, "k23": -1, "k33": 2}
+    fit = model.fit(covariance=model.distribution(point).matrix, n=50)
+    assert fit.parameters == pytest.approx(point)
+
+
+def test_masked_values_are_missing():
+    with pytest.raises(gd.GraphoidError, match="missing"):
+        CYCLE.fit(np.ma.masked_greater(gd.dataset("frets").to_numpy(), 200))
+
+
+@pytest.mark.parametrize(("n", "misleading"), [(30, True), (300, False)])
+def test_a_misleading_p_value_has_a_note(n, misleading):
+    model, rng = gd.Gaussian(gd.UG(nx.path_graph(15).edges)), np.random.default_rng(0)
+    fits = [model.fit(rng.normal(size=(n, 15))) for _ in range(30)]
+    assert (np.mean([fit.p_value < 0.05 for fit in fits]) > 0.3) == misleading
+    assert ("too small" in repr(fits[0])) == misleading
+
+
+def test_an_array_is_not_matched_to_names_by_the_alphabet():
+    model, heads = gd.Gaussian(gd.UG("l1 -- b1 -- b2 -- l2")), gd.dataset("frets")
+    for given in ({"data": heads.to_numpy()}, {"covariance": heads.cov().to_numpy(), "n": 25}):
+        with pytest.raises(gd.GraphoidError, match="which column"):
+            model.fit(**given)
+
+
+def test_three_families_have_no_fit_on_the_cycle():
+    """One edge's angle is the sum of the other three, so every completion is singular."""
+    rows = gd.dataset("frets")[["l1", "b1", "b2", "l2"]][:3].to_numpy()
+    angles = np.sort(np.arccos(np.corrcoef(rows.T)[range(4), [1, 2, 3, 0]]))
+    assert angles[0] > 0.01 and angles[3] == pytest.approx(angles[:3].sum())
+    with pytest.raises(ConvergenceError, match="no maximum"):
+        CYCLE.fit(rows)

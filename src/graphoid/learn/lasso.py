@@ -70,7 +70,7 @@ def graphical_lasso(
     """
     sample = moments(data, covariance, n, invertible=False)
     limit(len(sample.variables), MAX_VARIABLES, "the graphical lasso", "variables")
-    if isinstance(penalty, Iterable) and not isinstance(penalty, str):
+    if np.iterable(penalty) and not isinstance(penalty, str):
         return [_fit(sample, value) for value in [*map(_penalty, penalty)]]
     return _fit(sample, _penalty(penalty))
 

@@ -1,6 +1,7 @@
 """Undirected Gaussian models: the concentration matrix lies in a linear space."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cache, cached_property
 from itertools import combinations_with_replacement
 from typing import Any
@@ -11,10 +12,11 @@ from scipy.linalg import cho_solve, solve_triangular
 
 from graphoid.algebra.maps import Point, RationalMap
 from graphoid.algebra.symbols import symbol
-from graphoid.data import Data, Floats, Moments, moments, sample_size
+from graphoid.data import Data, Floats, Moments, moments
 from graphoid.errors import ConvergenceError, GraphoidError, limit
 from graphoid.graphs import UG
 from graphoid.independence.covariance import Covariance
+from graphoid.models.fit import small_sample_notes
 from graphoid.models.gaussian import Gaussian, GaussianFit
 from graphoid.progress import progress
 
@@ -22,6 +24,7 @@ MAX_SYMBOLIC_VERTICES = 10
 MAX_SYMBOLIC_EDGES = 15
 MAX_VERTICES_TO_INVERT = 7
 MAX_NEWTON_ENTRIES = 30_000_000
+MAX_ITERATIONS = 1000
 _SWEEPS = 50
 """Scaling crawls when correlations are strong. After so many sweeps, Newton's method takes over."""
 
@@ -110,12 +113,7 @@ class UndirectedGaussian(Gaussian):
             raise GraphoidError(f"K is not positive definite at {point}") from None
 
     def fit(
-        self,
-        data: Data | None = None,
-        *,
-        covariance: Data | None = None,
-        n: int | None = None,
-        max_iterations: int = 1000,
+        self, data: Data | None = None, *, covariance: Data | None = None, n: int | None = None
     ) -> GaussianFit:
         """The maximum likelihood fit to rows of data, or to a covariance with divisor `n`.
 
@@ -123,7 +121,7 @@ class UndirectedGaussian(Gaussian):
         is slow, and units do not matter. With colors it is Newton's method alone, and they do; the
         number of parameters times the squared number of vertices is then limited to 30 million.
         A singular sample is fitted if the maximum exists. If it does not, or is not reached in
-        `max_iterations` sweeps and steps, a `ConvergenceError` is raised.
+        1000 sweeps and steps, a `ConvergenceError` is raised.
 
         >>> model = gd.Gaussian(gd.UG("l1 -- b1 -- b2 -- l2 -- l1"))
         >>> round(model.fit(gd.dataset("frets")).deviance, 2)
@@ -131,16 +129,17 @@ class UndirectedGaussian(Gaussian):
         """
         sample = moments(data, covariance, n, variables=self.variables, invertible=False)
         try:
-            k = self._maximize(sample, sample_size(max_iterations, "max_iterations"))
+            k = self._maximize(sample)
         except np.linalg.LinAlgError:
             raise ConvergenceError(
                 "the likelihood has no maximum, or none that rounding lets us tell from a singular "
                 "covariance. Use more rows or fewer edges, or drop dependent columns"
             ) from None
-        return self._fitted(sample, np.array([k[pair] for pair in self._first]))
+        fit = self._fitted(sample, np.array([k[pair] for pair in self._first]))
+        return replace(fit, notes=small_sample_notes(fit, len(self.variables)))
 
-    def _maximize(self, sample: Moments, max_iterations: int) -> Floats:
-        left = max_iterations
+    def _maximize(self, sample: Moments) -> Floats:
+        left = MAX_ITERATIONS
         s, diagonal = sample.covariance, np.diag(self._color)
         k = np.diag(np.bincount(diagonal)[diagonal] / np.bincount(diagonal, np.diag(s))[diagonal])
         entries, done = self.dimension * s.size, False
@@ -152,7 +151,7 @@ class UndirectedGaussian(Gaussian):
             limit(entries, MAX_NEWTON_ENTRIES, "a colored fit", "parameters times vertices²")
             k, done = _newton(k, s, self._color == np.arange(self.dimension)[:, None, None], left)
         if not done:
-            raise ConvergenceError(f"the fit did not converge with {max_iterations=}")
+            raise ConvergenceError(f"the fit did not converge in {MAX_ITERATIONS} iterations")
         return k
 
     def _cliques(self, sample: Moments) -> list[Any]:
@@ -161,9 +160,8 @@ class UndirectedGaussian(Gaussian):
         for clique in self.graph.cliques():
             blocks.append(np.ix_(*[[self._place[v] for v in clique]] * 2))
             if cause := Moments(clique, sample.covariance[blocks[-1]], sample.n).singularity():
-                raise ConvergenceError(
-                    f"the likelihood has no maximum: in the clique {list(clique)}, {cause}"
-                )
+                where = f"the clique {list(clique)}" if sample.n <= len(clique) else "one clique"
+                raise ConvergenceError(f"the likelihood has no maximum: in {where}, {cause}")
         return blocks
 
 

@@ -123,10 +123,13 @@ def glue(dice: Dice) -> Problem:
     s13, s14 = Fraction(a * b, p), Fraction(a * b * c, p * q)
 
     def judge(pair: tuple[Fraction, Fraction]) -> Verdict:
-        if left := pair[0] - s13:
-            return wrong(f"With σ13 = {pair[0]}, X1 and X3 have the covariance {left} given X2.")
-        if left := pair[1] - s14:
-            return wrong(f"With σ14 = {pair[1]}, X1 and X4 have the covariance {left} given X3.")
+        for end, given, fitted in zip((3, 4), pair, (s13, s14), strict=True):
+            if given != fitted:
+                return wrong(
+                    f"With σ1{end} = {given}, X1 and X{end} have a "
+                    f"{'positive' if given > fitted else 'negative'} covariance given X{end - 1}, "
+                    "which separates them."
+                )
         return RIGHT_BUT_UNREAD
 
     return Problem(
@@ -185,7 +188,8 @@ def answer(sigma, s, clique):
     return Problem(
         question=r"""Our scaling loop inverts all of $K$ at every step. Write a function that takes
 $\Sigma$ and $S$ as lists of rows, with a list of positions counted from 0, and returns $\Sigma$
-after one step on that clique. Try to invert nothing larger than the clique's block.""",
+after one step on that clique, as an array or a list of rows. Try to invert nothing larger than the
+clique's block.""",
         blank="def answer(sigma, s, clique):\n    ...",
         hint="The step leaves the regression of the other variables on the clique as it was.",
         cases=cases,
