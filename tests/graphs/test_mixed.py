@@ -98,6 +98,15 @@ def test_a_margin_keeps_separations_and_smallest_separators(seed):
     assert gd.MixedGraph.from_hidden(canonical, {*canonical.vertices} - {*g.vertices}) == g
 
 
+def test_smallest_separators_of_sets(graphs):
+    for g in Random(1).sample(graphs, 150):
+        for v, w in permutations(FOUR, 2):
+            rest = {*FOUR} - {v, w}
+            found = [c for c in (set(), {w}) if g.separated(rest, v, c)]
+            assert (verdict := g.separator(rest, v)) == bool(found)
+            assert not found or verdict.witness == found[0]
+
+
 def test_hidden_common_cause():
     g, facts = example_mixed("hidden-common-cause")
     assert gd.MixedGraph.from_hidden(gd.DAG("1 <- 3 -> 2"), 3) == g
@@ -167,6 +176,11 @@ def test_new_hidden_vertices_take_free_names():
         (lambda: gd.MixedGraph("1 <-> 2").separated(1, 2, given=1), "disjoint"),
         (lambda: gd.MixedGraph.from_hidden(gd.DAG("1 -> 2"), "z"), "z"),
         (lambda: gd.MixedGraph.from_hidden(gd.UG("1 -- 2"), 1), "expected a DAG"),
+        (lambda: gd.MixedGraph.from_hidden(gd.MixedGraph("1 <-> 2"), 1), "canonical_dag"),
+        (lambda: gd.MixedGraph("1 -- 2"), "or <->$"),
+        (lambda: gd.PDAG("1 <-> 2"), "or --$"),
+        (lambda: gd.MixedGraph(bidirected="1 <-> 2"), "list of pairs, not '1 <-> 2'"),
+        (lambda: gd.MixedGraph(gd.DAG("1 -> 2")), r"not DAG\('1 -> 2'\)$"),
         (lambda: gd.PDAG("1 -> 2 -- 1"), "arrow and"),
         (lambda: gd.PDAG("1 -- 2 -- 3").blocked([1, 2, 3]), "extension"),
         (lambda: gd.PDAG("1 -- 2 -- 3 -- 4 -- 1").separated(1, 3), "no DAG"),

@@ -53,7 +53,11 @@ class MixedGraph(Graph):
         MixedGraph('1 -> 2; 2 <-> 3')
         """
         if not isinstance(dag, DAG):
-            raise GraphoidError(f"expected a DAG whose vertices to hide, not {dag!r}")
+            advice = ": take its canonical_dag(), and hide the new vertices too"
+            raise GraphoidError(
+                f"expected a DAG whose vertices to hide, not {dag!r}"
+                + (advice if isinstance(dag, MixedGraph) else "")
+            )
         hidden = as_set(hidden, dag.vertices)
         reached: dict[Vertex, set[Vertex]] = {}
         for v in reversed(dag.topological_order()):

@@ -54,8 +54,10 @@ class GraphValue:
     ) -> None:
         if isinstance(edges, nx.Graph):
             raise GraphoidError(f"use {type(self).__name__}.from_networkx for a networkx graph")
-        if not isinstance(edges, Iterable) or not isinstance(second, Iterable):
-            raise GraphoidError(f"edges must be text or lists of pairs, not {edges!r}, {second!r}")
+        if not isinstance(edges, Iterable):
+            raise GraphoidError(f"edges must be text or a list of pairs, not {edges!r}")
+        if isinstance(second, str) or not isinstance(second, Iterable):
+            raise GraphoidError(f"edges given by their kind are a list of pairs, not {second!r}")
         named, items = read_graph(edges) if isinstance(edges, str) else ([], edges)
         pairs, second_pairs = set(), {_pair(item, directed=False) for item in second}
         for item in items:
@@ -86,9 +88,12 @@ class GraphValue:
         if isinstance(item, Link):
             link = item.reverse() if item.head_at_start else item
             if link[2:] != (False, self._directed):
+                allowed = "-> or <-" if self._directed else "--"
+                if self._second_kind and item[2:] != self._second_kind:
+                    allowed += " or <->" if all(self._second_kind) else " or --"
                 raise GraphoidError(
                     f"a {self._kind().__name__} cannot have the edge {write_link(item)} here: "
-                    f"write {'-> or <-' if self._directed else '--'}"
+                    f"write {allowed}"
                 )
             item = link[:2]
         return _pair(item, self._directed)

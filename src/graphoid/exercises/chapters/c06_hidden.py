@@ -176,6 +176,8 @@ pair has an inducing path.""",
 def blanket(dice: Dice) -> Problem:
     line, fan = MixedGraph("1 <-> 2 <-> 3 <-> 4 <- 5 <- 6"), MixedGraph("1 -> 2 <-> 3 <- 4; 2 -> 5")
     cases = [(line, 1), (line, 6), (line, 5), (fan, 1), (fan, 2), (fan, 5)]
+    fork = MixedGraph("1 -> 2 -> 3 <- 6; 2 -> 4 <-> 5 <- 7; 1 <-> 2; 5 -> 8")
+    cases += [(fork, 1), (fork, 2), (fork, 7)]
 
     def fault(found: frozenset[Vertex], g: MixedGraph, v: int) -> str | None:
         if v in found:
@@ -207,6 +209,12 @@ blanket can reach arbitrarily far.""",
         wrong=[
             "def answer(g, v):\n    return g.neighbors(v)",
             "def answer(g, v):\n    return set(g.vertices) - {v}",
+            # Follows only one child.
+            """def answer(g, v):
+    reached = {v, dict(g.edges).get(v, v)}
+    for _ in g.vertices:
+        reached |= {w for pair in g.bidirected if reached & set(pair) for w in pair}
+    return reached.union(*map(g.parents, reached)) - {v}""",
         ],
         also_right=[
             "def answer(g, v):\n    rest = set(g.vertices) - {v}\n"
