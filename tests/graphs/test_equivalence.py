@@ -129,3 +129,9 @@ def test_refusals():
 def test_a_long_chain_of_forced_arrows():
     g = gd.DAG([(0, 2), *pairwise(range(1, 500))])
     assert not g.cpdag().undirected and g.cpdag().extension() == g
+
+
+@pytest.mark.parametrize("text", ["1 <-> 2", "1 -> 2; 1 <-> 2"])
+def test_a_bidirected_edge_is_not_read_as_a_line(text):
+    with pytest.raises(gd.GraphoidError, match="bidirected edge between 1 and 2"):
+        gd.PDAG.from_networkx(gd.MixedGraph(text).to_networkx())

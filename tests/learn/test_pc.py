@@ -8,7 +8,8 @@ import pytest
 from support import example, load, random_dag, reference
 
 import graphoid as gd
-from graphoid.learn import pc_skeleton
+from graphoid.graphs.labels import subsets
+from graphoid.learn import pc_questions, pc_skeleton
 
 
 def skeleton(*edge_lists):
@@ -96,8 +97,68 @@ def test_separators_that_disagree_direct_nothing():
     assert not found.directed and "both with and without 2" in repr(found)
 
 
-def test_unfaithful_answers_mislead_without_a_conflict():
-    assert gd.pc(gd.Table(example("unfaithful-fork")[0]["pmf"])) == gd.PDAG("1 -> 2 <- 3")
+def test_unfaithful_answers_may_or_may_not_show_a_conflict():
+    fork = gd.pc(gd.Table(example("unfaithful-fork")[0]["pmf"]))
+    assert fork == gd.PDAG("1 -- 2 -- 3") and "both with and without 2" in repr(fork)
+    canceled = gd.pc(gd.Covariance([[1, 1, 0], [1, 2, 1], [0, 1, 2]]))
+    assert canceled == gd.PDAG("1 -> 2 <- 3") and not canceled.conflicts
+
+
+def test_the_largest_p_value_decides_a_triple():
+    # In this weak chain the ends also pass for independent given nothing.
+    chain = from_correlations("abc", {0.2: "ab bc", 0.04: "ac"})
+    assert chain.trace[0].reasons == ["a ⊥⊥ c"]
+    assert chain == gd.PDAG("a -- b -- c") and not chain.conflicts
+    collider = from_correlations("abc", {0.2: "ab bc"})
+    assert collider == gd.PDAG("a -> b <- c") and not collider.conflicts
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_colliders_against_a_search_through_all_sets_of_neighbors(seed):
+    rng = np.random.default_rng(seed)
+    weights = np.triu(rng.uniform(-1, 1, (8, 8)) * (rng.random((8, 8)) < 0.4), 1)
+    sample = gd.Sample(rng.normal(size=(300, 8)) @ np.linalg.inv(np.eye(8) - weights))
+    found = gd.pc(sample)
+    removals = [gd.CI(reason) for step in found.trace[:-2] for reason in step.reasons]
+    colliders = []
+    for s in removals:
+        (u,), (w,) = s.a, s.b
+        sets = [s.given, *subsets([*found.neighbors(u)]), *subsets([*found.neighbors(w)])]
+        best = max(sets, key=lambda c: sample.independent(u, w, c).witness.p_value)
+        for v in (found.neighbors(u) & found.neighbors(w)) - set(best):
+            colliders.append((sample.independent(u, w, best).witness.p_value, u, v, w))
+    wanted = set()
+    for _, u, v, w in sorted(colliders, reverse=True):
+        if wanted.isdisjoint({(v, u), (v, w)}):
+            wanted |= {(u, v), (w, v)}
+    assert set(found.trace[-2].graph.directed) == wanted
+
+
+def test_the_weaker_of_two_colliders_gives_way_and_is_reported():
+    found = from_correlations("abcd", {0.4: "ab bc cd", 0.02: "bd"})
+    assert found == gd.PDAG("a -> b <- c -- d")
+    assert "b → c ← d gives way to the v-structure a → b ← c" in repr(found)
+
+
+def test_sparse_tests_keep_their_edges_and_say_so():
+    rng = np.random.default_rng(0)
+    hidden = rng.integers(3, size=(2000, 1))
+    rows = np.where(rng.random((2000, 8)) < 0.5, hidden, rng.integers(3, size=(2000, 8)))
+    found = gd.pc(gd.Sample(rows, discrete=True))
+    assert found.untested and skeleton(found.untested) <= skeleton(found.directed, found.undirected)
+    assert "Too few observations" in repr(found) and "Too few" in found._repr_html_()
+    with pytest.raises(gd.GraphoidError, match="too few"):
+        gd.pc(gd.Sample(load("marks.csv"), discrete=True))
+
+
+def test_eight_ternary_variables():
+    g, rng = gd.DAG("1 -> 2 -> 4 -> 5 -> 6; 1 -> 3 -> 4; 5 -> 7 <- 8"), np.random.default_rng(1)
+    rows = pd.DataFrame(rng.integers(3, size=(2000, 8)), columns=g.vertices)
+    for v in g.topological_order():
+        for u in sorted(g.parents(v)):
+            rows[v] = rows[v].where(rng.random(2000) < 0.55, rows[u])
+    found = gd.pc(gd.Sample(rows, discrete=True))
+    assert found == g.cpdag() and not found.untested
 
 
 def test_discrete_data():
@@ -132,6 +193,6 @@ def test_refusals(monkeypatch):
         from_correlations("abc", {0.9: "ab bc", -0.9: "ac"})
     with pytest.raises(gd.GraphoidError, match="n="):
         gd.pc(gd.DAG("1 -> 2"), n=5)
-    monkeypatch.setattr(pc_skeleton, "MAX_GAUSSIAN_TESTS", 30)
+    monkeypatch.setattr(pc_questions, "MAX_GAUSSIAN_TESTS", 30)
     with pytest.raises(gd.GraphoidError, match="30 tests"):
         gd.pc(marks)

@@ -127,6 +127,11 @@ class PDAG(Graph):
         """
         if not isinstance(graph, nx.Graph):
             raise GraphoidError(f"expected a networkx graph, not a {type(graph).__name__}")
+        for u, v, data in graph.edges(data=True):
+            if data.get("bidirected"):
+                raise GraphoidError(
+                    f"a PDAG cannot have the bidirected edge between {u!r} and {v!r}"
+                )
         arrows = [(u, v) for u, v in graph.edges() if not graph.has_edge(v, u)]
         lines = [(u, v) for u, v in graph.edges() if graph.has_edge(v, u)]
         return cls(arrows, undirected=lines, vertices=graph.nodes)

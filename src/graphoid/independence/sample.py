@@ -16,6 +16,10 @@ from graphoid.verdict import Verdict
 MIN_ROWS_PER_DEGREE_OF_FREEDOM = 5
 
 
+class SparseTableError(GraphoidError):
+    """A table has too few observations for the chi-squared approximation."""
+
+
 class Outcome(NamedTuple):
     """A test's statistic, which is about chi-squared on `df` degrees under independence."""
 
@@ -150,7 +154,7 @@ def _g_test(data: Counts, statement: CI, a: list[int], b: list[int], given: list
     _, ac, bc, c = cells
     full_df = int(_cells(data, a).max()) * int(_cells(data, b).max()) * (int(c.max()) + 1)
     if data.weights.sum() < MIN_ROWS_PER_DEGREE_OF_FREEDOM * full_df:
-        raise GraphoidError(
+        raise SparseTableError(
             f"{data.weights.sum():,.0f} observations are too few to test {statement}, which has "
             f"{full_df:,} degrees of freedom: merge some states, or use fewer variables"
         )

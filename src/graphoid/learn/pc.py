@@ -14,8 +14,10 @@ from graphoid.graphs import PDAG
 from graphoid.graphs.labels import Edge, Vertex
 from graphoid.independence.sample import Sample, level
 from graphoid.independence.statements import CI, Source
-from graphoid.learn.pc_arrows import Orientation
-from graphoid.learn.pc_skeleton import Round, skeleton_rounds
+from graphoid.learn.pc_arrows import Evidence, Orientation
+from graphoid.learn.pc_questions import asker
+from graphoid.learn.pc_skeleton import Round, find_skeleton
+from graphoid.progress import progress
 
 _CONFLICTS_SHOWN = 8
 
@@ -40,24 +42,34 @@ class Step:
 
 
 class PCResult(PDAG):
-    """The graph that PC found, with its `trace`. It is a CPDAG if there are no `conflicts`."""
+    """The graph that PC found, with its `trace`. It is a CPDAG if there are no `conflicts`.
+
+    The `untested` edges were kept although the data were too sparse for some of their tests.
+    """
 
     trace: tuple[Step, ...] = ()
     conflicts: tuple[str, ...] = ()
+    untested: tuple[Edge, ...] = ()
 
     def _warning(self) -> list[str]:
         lines = [f"Conflict: {conflict}" for conflict in self.conflicts[:_CONFLICTS_SHOWN]]
-        hidden = len(self.conflicts) - len(lines)
-        return [*lines, f"… and {hidden} more in .conflicts"] if hidden else lines
+        if hidden := len(self.conflicts) - len(lines):
+            lines.append(f"… and {hidden} more in .conflicts")
+        if self.untested:
+            lines.append(
+                f"Too few observations for some tests of {len(self.untested)} of these edges, "
+                "which were kept: see .untested"
+            )
+        return lines
 
     def __repr__(self) -> str:
         return "\n".join([super().__repr__(), *self._warning()])
 
     def _repr_svg_(self) -> str | None:
-        return None if self.conflicts else super()._repr_svg_()
+        return None if self._warning() else super()._repr_svg_()
 
     def _repr_html_(self) -> str | None:
-        if not self.conflicts or not (picture := super()._repr_svg_()):
+        if not self._warning() or not (picture := super()._repr_svg_()):
             return None
         return f"{picture}<p>{'<br>'.join(map(escape, self._warning()))}</p>"
 
@@ -73,8 +85,13 @@ def pc(
 
     The level `alpha` is 0.01 unless it is given here or by a `Sample`. For discrete data, pass
     `Sample(data, discrete=True)`. If the answers are faithful to a DAG, the result is its CPDAG.
-    Otherwise they may contradict each other: the result then lists its `conflicts`, leaves disputed
-    edges undirected, and has no cycle. Neither the order nor the names of the columns matter.
+    Otherwise they may contradict each other: the result then lists its `conflicts`, and has no
+    cycle. Neither the order nor the names of the columns matter.
+
+    Each unshielded triple is decided by the set that separates its ends with the largest p-value.
+    Of two v-structures that want an edge in opposite directions, the larger p-value wins. Any other
+    disputed edge stays undirected.
+    A conditional test for which discrete data are too sparse is skipped, so it removes no edge.
 
     A round may take 200 million Gaussian tests, or 500,000 questions to any other source.
 
@@ -85,17 +102,19 @@ def pc(
     """
     source = _source(data, alpha, covariance, n)
     names = source.variables
-    rounds = list(skeleton_rounds(source))
+    with progress("PC", unit="tests") as bar:
+        test = asker(source, bar.update)
+        rounds, best = find_skeleton(test)
     trace = [
         Step(f"sets of size {size}", partial(_skeleton, names, r), partial(_removals, names, r))
         for size, r in enumerate(rounds)
     ]
-    removed = {pair: found for r in rounds for pair, found in r.removed.items()}
     number = {v: i for i, v in enumerate(names)}
 
-    def separators(u: Vertex, w: Vertex) -> tuple[set[Vertex], set[Vertex]]:
+    def separators(u: Vertex, w: Vertex) -> Evidence:
         i, j = sorted((number[u], number[w]))
-        return {names[k] for k in removed[i, j].in_all}, {names[k] for k in removed[i, j].in_some}
+        p_value, _, in_all, in_some = best[i, j]
+        return p_value, {names[k] for k in in_all}, {names[k] for k in in_some}
 
     state = Orientation(names, _named(names, rounds[-1].edges))
 
@@ -110,7 +129,8 @@ def pc(
         result.extension()
     except GraphoidError as error:
         state.conflicts.insert(0, str(error))
-    vars(result).update(trace=tuple(trace), conflicts=tuple(state.conflicts))
+    untested = tuple(_named(names, (edge for edge in rounds[-1].edges if edge in test.sparse)))
+    vars(result).update(trace=tuple(trace), conflicts=tuple(state.conflicts), untested=untested)
     return result
 
 

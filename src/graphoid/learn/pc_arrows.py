@@ -1,8 +1,8 @@
 """The second half of PC: direct the v-structures, then apply Meek's rules.
 
-Tests on data can contradict each other. So arrows are proposed in waves, and a wave is judged as a
-whole: an edge that is wanted both ways or would lie on a cycle stays undirected for good. No arrow
-wins by coming first.
+Tests on data can contradict each other. A v-structure gives way to one with a larger p-value.
+Beyond that, arrows are proposed in waves, and a wave is judged as a whole: an edge that is wanted
+both ways or would lie on a cycle stays undirected for good. No arrow wins by coming first.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Set
@@ -12,8 +12,10 @@ import networkx as nx
 
 from graphoid.graphs.labels import Edge, Vertex, braces, ordered, sort_key
 from graphoid.graphs.partial import meek_rule
+from graphoid.learn.pc_questions import TIE
 
 Triple = tuple[Vertex, Vertex, Vertex]
+Evidence = tuple[float, Set[Vertex], Set[Vertex]]
 
 
 class Orientation:
@@ -31,24 +33,33 @@ class Orientation:
         self._doubtful: set[Triple] = set()
         self._noncolliders: list[Triple] = []
 
-    def direct_colliders(
-        self, separators: Callable[[Vertex, Vertex], tuple[Set[Vertex], Set[Vertex]]]
-    ) -> list[str]:
-        """Direct u → v ← w if v is in no set that separated u from w. Returns the reasons.
+    def direct_colliders(self, separators: Callable[[Vertex, Vertex], Evidence]) -> list[str]:
+        """Direct u → v ← w if v is in none of the best separators of u and w. Returns the reasons.
 
-        `separators` gives the intersection and the union of those sets.
+        `separators` gives the p-value, the intersection and the union of those sets.
         """
-        wanted: dict[Edge, str] = {}
+        colliders: dict[Triple, float] = {}
         for u, v, w in self._unshielded():
-            in_all, in_some = separators(u, w)
+            p_value, in_all, in_some = separators(u, w)
             if v in in_all:
                 self._noncolliders.append((u, v, w))
             elif v in in_some:
                 self._doubtful |= {(u, v, w), (w, v, u)}
                 self.conflicts.append(f"{u} and {w} are separated both with and without {v}")
             else:
-                for end in (u, w):
-                    wanted.setdefault((end, v), f"the v-structure {u} → {v} ← {w}")
+                colliders[u, v, w] = p_value
+        wanted: dict[Edge, str] = {}
+        support: dict[Edge, float] = {}
+        for (u, v, w), p_value in sorted(colliders.items(), key=lambda item: -item[1]):
+            name = f"the v-structure {u} → {v} ← {w}"
+            if lost := [end for end in (u, w) if support.get((v, end), 0) * (1 - TIE) > p_value]:
+                self.conflicts.append(
+                    f"{name} gives way to {wanted[v, lost[0]]}, which has a larger p-value"
+                )
+                continue
+            for end in (u, w):
+                wanted.setdefault((end, v), name)
+                support.setdefault((end, v), p_value)
         return self._admit(wanted)
 
     def propagate(self) -> list[str]:

@@ -4,124 +4,98 @@ Variables are numbered here. Neighborhoods are frozen during a round and every s
 size is tried, so nothing depends on the order of the variables.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import combinations, count, islice
-from math import comb
+from math import comb, isclose
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import ndtri
 
-from graphoid.data import Moments
 from graphoid.errors import limit
-from graphoid.independence.sample import Sample, fisher_weight
-from graphoid.independence.statements import Source
-from graphoid.progress import progress
+from graphoid.learn.pc_questions import TIE, Asker, Indices, Pair
 
-MAX_GAUSSIAN_TESTS, MAX_OTHER_TESTS = 200_000_000, 500_000
-"""The most tests in one round."""
 _BATCH = 500_000
 
-Indices = NDArray[np.intp]
 Flags = NDArray[np.bool_]
-Tester = Callable[[int, Indices, Indices], Flags]
-"""Takes u, its neighbors, and a row of positions among them for each set. Entry (s, v) of the
-result says whether set s separates u from neighbor v, and is false if v is in the set."""
 
 
 class Separators(NamedTuple):
-    """What matters of the sets that separated a pair: one of them, their intersection and union."""
+    """The sets that separate a pair with the largest p-value: one, the intersection, the union."""
 
+    p_value: float
     example: tuple[int, ...]
     in_all: frozenset[int]
     in_some: frozenset[int]
 
     def merge(self, other: "Separators") -> "Separators":
         """The summary of both collections of sets."""
-        return Separators(self.example, self.in_all & other.in_all, self.in_some | other.in_some)
+        if not isclose(self.p_value, other.p_value, rel_tol=TIE):
+            return self if self.p_value > other.p_value else other
+        in_all, in_some = self.in_all & other.in_all, self.in_some | other.in_some
+        return Separators(self.p_value, self.example, in_all, in_some)
 
 
 class Round(NamedTuple):
     """The pairs u < v that one round separated, and those that are still joined after it."""
 
-    removed: dict[tuple[int, int], Separators]
-    edges: list[tuple[int, int]]
+    removed: dict[Pair, Separators]
+    edges: list[Pair]
 
 
-_EMPTY = Separators((), frozenset(), frozenset())
+def find_skeleton(test: Asker) -> tuple[list[Round], dict[Pair, Separators]]:
+    """The rounds with sets of size 0, 1, …, and the best separators of each removed pair.
 
-
-def skeleton_rounds(source: Source) -> Iterator[Round]:
-    """The rounds with sets of size 0, 1, …, until no vertex has enough neighbors."""
-    if isinstance(source, Sample) and isinstance(source.summary, Moments):
-        test, most = _fisher(source.summary, source.alpha), MAX_GAUSSIAN_TESTS
-    else:
-        test, most = _one_by_one(source), MAX_OTHER_TESTS
-    joined = ~np.eye(len(source.variables), dtype=bool)
+    The ends of an unshielded triple are tested again, given each set of final neighbors of one end.
+    """
+    joined = ~np.eye(len(test.names), dtype=bool)
+    rounds: list[Round] = []
     for size in count():
-        tests = sum(d * comb(d - 1, size) for d in joined.sum(axis=1).tolist() if d)
-        if size and not tests:
-            return
-        limit(tests, most, f"PC's round with {size} given variables", "tests")
-        removed: dict[tuple[int, int], Separators] = {}
-        with progress(f"PC, sets of size {size}", len(joined), "vertices") as bar:
-            for u, row in enumerate(joined):
-                for v, found in _separate(u, np.flatnonzero(row), size, test):
-                    pair = (u, v) if u < v else (v, u)
-                    removed[pair] = removed[pair].merge(found) if pair in removed else found
-                bar.update()
+        if size and joined.sum(axis=1).max(initial=0) <= size:
+            break
+        removed: dict[Pair, Separators] = {}
+        _search(test, joined, joined if size else np.triu(joined), size, removed)
         for u, v in removed:
             joined[u, v] = joined[v, u] = False
-        yield Round(removed, [(u, v) for u, v in np.argwhere(np.triu(joined)).tolist()])
+        rounds.append(Round(removed, [(u, v) for u, v in np.argwhere(np.triu(joined)).tolist()]))
+    best = {pair: found for r in rounds for pair, found in r.removed.items()}
+    ends = joined.astype(float) @ joined > 0
+    asked = np.zeros_like(joined)
+    for size, earlier in enumerate(rounds, 1):
+        # A pair has already met the sets that are no larger than those of its last round.
+        for u, v in earlier.removed:
+            asked[u, v] = asked[v, u] = ends[u, v]
+        _search(test, joined, asked, size, best)
+    return rounds, best
 
 
-def _separate(u: int, near: Indices, size: int, test: Tester) -> Iterator[tuple[int, Separators]]:
-    """The neighbors that `size` other neighbors separate from u."""
-    if size == 0:
-        later = near[near > u]
-        yield from (
-            (v, _EMPTY) for v in later[test(u, later, np.empty((1, 0), np.intp))[0]].tolist()
-        )
-    elif len(near) > size:
-        choices = combinations(range(len(near)), size)
-        while batch := list(islice(choices, 1 + _BATCH // (len(near) * size))):
-            sets = np.array(batch)
-            separates = test(u, near, sets)
-            for v in np.flatnonzero(separates.any(axis=0)):
-                found = near[sets[separates[:, v]]].tolist()
-                in_all = frozenset(found[0]).intersection(*found)
-                yield int(near[v]), Separators(tuple(found[0]), in_all, in_all.union(*found))
+def _search(
+    test: Asker, joined: Flags, asked: Flags, size: int, best: dict[Pair, Separators]
+) -> None:
+    """Test each asked pair (u, v) given each set of `size` neighbors of u, and update `best`."""
+    degrees, others = joined.sum(axis=1).tolist(), asked.sum(axis=1).tolist()
+    work = {u: k * comb(d, size) for u, (d, k) in enumerate(zip(degrees, others, strict=True))}
+    limit(sum(work.values()), test.most, f"PC's round with {size} given variables", "tests")
+    for u, tests in work.items():
+        if tests:
+            near = joined[u].nonzero()[0].tolist()
+            for v, found in _separate(test, u, asked[u].nonzero()[0], near, size):
+                pair = (u, v) if u < v else (v, u)
+                best[pair] = best[pair].merge(found) if pair in best else found
+            test.report(tests)
 
 
-def _one_by_one(source: Source) -> Tester:
-    names = source.variables
-
-    def test(u: int, near: Indices, sets: Indices) -> Flags:
-        def separates(given: Indices, v: int) -> bool:
-            rest = [names[w] for w in given]
-            return v not in given and bool(source.independent(names[u], names[v], rest))
-
-        return np.array([[separates(given, v) for v in near] for given in near[sets]], np.bool_)
-
-    return test
-
-
-def _fisher(data: Moments, alpha: float) -> Tester:
-    """Fisher's test for many sets at once, each of which serves all neighbors."""
-    correlation = data.correlation
-
-    def test(u: int, near: Indices, sets: Indices) -> Flags:
-        threshold = np.tanh(-ndtri(alpha / 2) / np.sqrt(fisher_weight(data.n, sets.shape[1])))
-        given = near[sets][:, :, None]
-        cross = correlation[given, np.append(near, u)]
-        slopes = np.linalg.inv(correlation[given, given.transpose(0, 2, 1)]) @ cross
-        variance = 1 - np.einsum("skv,skv->sv", cross, slopes)
-        covariance = correlation[u, near] - np.einsum(
-            "skv,sk->sv", cross[..., :-1], slopes[..., -1]
-        )
-        separates: Flags = covariance**2 < threshold**2 * variance[:, :-1] * variance[:, -1:]
-        np.put_along_axis(separates, sets, False, axis=1)
-        return separates
-
-    return test
+def _separate(
+    test: Asker, u: int, others: Indices, near: list[int], size: int
+) -> Iterator[tuple[int, Separators]]:
+    """Those of the `others` that `size` members of `near` separate from u."""
+    choices = combinations(near, size)
+    while sets := list(islice(choices, 1 + _BATCH // (len(others) * (size + 1)))):
+        p_values = test.accepted(u, others, np.array(sets, np.intp))
+        largest = p_values.max(axis=0)
+        rows, columns = (p_values > largest * (1 - TIE)).nonzero()
+        for row, v, p_value in zip(
+            rows.tolist(), others[columns].tolist(), largest[columns].tolist(), strict=True
+        ):
+            members = frozenset(sets[row])
+            yield v, Separators(p_value, sets[row], members, members)
