@@ -78,13 +78,12 @@ def test_collinear_columns_are_named_in_any_order(method, parts):
     for seed in range(3):
         with pytest.raises(gd.GraphoidError) as error:
             run(method, frame.sample(frac=1, axis=1, random_state=seed))
-        assert all(repr(name) in str(error.value) for name in [*parts, "total"])
+        assert {name for name in frame if repr(name) in str(error.value)} == {*parts, "total"}
 
 
 @every_method("lasso")
 def test_fewer_rows_than_columns(method):
-    cause = "linearly dependent" if method == "directed" else "4 rows are too few for 6 columns"
-    with pytest.raises(gd.GraphoidError, match=cause):
+    with pytest.raises(gd.GraphoidError, match="4 rows are too few for 6 columns"):
         run(method, load("sim_gaussian_p6.csv")[:4])
 
 

@@ -54,7 +54,7 @@ def test_refusals():
         ("1 -> 2 -> 3 -> 4; 2 <-> 3", ""),
     ],
 )
-def test_fit_matches_an_optimizer_started_at_the_truth(text, colors, monkeypatch):
+def test_fit_matches_an_optimizer_started_at_the_truth(text, colors):
     model = gd.Gaussian(gd.MixedGraph(text, colors=colors))
     point = model.random_parameters(seed=2)
     frame = model.sample(2000, point, seed=0)
@@ -67,9 +67,6 @@ def test_fit_matches_an_optimizer_started_at_the_truth(text, colors, monkeypatch
     found = [*model.fit(frame).parameters.values()]
     assert found == pytest.approx(minimize(misfit, truth, tol=1e-9).x, abs=1e-4)
     assert found == pytest.approx(truth, abs=0.25)
-    monkeypatch.setattr(mixed, "MAX_STEPS", 1)
-    with pytest.raises(ConvergenceError):
-        model.fit(frame)
 
 
 def test_units_do_not_matter():
@@ -77,3 +74,39 @@ def test_units_do_not_matter():
     model = gd.Gaussian(gd.MixedGraph("mechanics -> vectors <-> algebra <- analysis"))
     rescaled = marks * [1e-4, 1e4, 1, 1e2, 1]
     assert model.fit(rescaled).deviance == pytest.approx(model.fit(marks).deviance)
+
+
+INSTRUMENT = gd.Gaussian(gd.MixedGraph("1 -> 2 -> 3; 2 <-> 3"))
+
+
+@pytest.mark.parametrize("s12", [-0.1, 0.01, 0.002, -0.001])
+def test_a_weak_instrument_gives_the_ratio_of_covariances(s12):
+    fit = INSTRUMENT.fit(covariance=[[1, s12, 0.3], [s12, 1, 0.5], [0.3, 0.5, 1]], n=100)
+    assert fit.parameters["l23"] == pytest.approx(0.3 / s12, rel=1e-4)
+    assert not fit.notes
+
+
+def test_a_useless_instrument_is_reported(monkeypatch):
+    monkeypatch.setattr(mixed, "MAX_STEPS", 50)
+    fit = INSTRUMENT.fit(covariance=[[1, 0, 0], [0, 1, 0.5], [0, 0.5, 1]], n=100)
+    assert "do not determine" in repr(fit)
+    with pytest.raises(ConvergenceError):
+        INSTRUMENT.fit(covariance=[[1, 0, 0.3], [0, 1, 0.5], [0.3, 0.5, 1]], n=100)
+
+
+@pytest.mark.parametrize(
+    ("text", "seed"), [("1 -> 3 -> 4; 2 <-> 4; 3 <-> 4", 38), ("1 <-> 2 <-> 3 <-> 4", 96)]
+)
+def test_data_far_from_the_model_reach_a_stationary_point(text, seed):
+    rng = np.random.default_rng(seed)
+    rng.random(12)
+    rows = rng.normal(size=(50, 4)) @ rng.normal(size=(4, 4))
+    model, s = gd.Gaussian(gd.MixedGraph(text)), np.cov(rows.T, ddof=0)
+    fit = model.fit(rows)
+    k, sigma = np.linalg.inv(fit.covariance), model._sigma().xreplace(dict(model.parametrization))
+    for p in model.parameters:
+        slope = k @ np.array(
+            sigma.diff(p).subs([*zip(model.parameters, fit.parameters.values(), strict=True)]),
+            float,
+        )
+        assert abs(np.trace(slope @ (k @ s - np.eye(4)))) < 1e-4 * np.trace(slope @ slope) ** 0.5

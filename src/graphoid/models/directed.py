@@ -83,4 +83,4 @@ class DirectedGaussian(LinearGaussian):
         {'l12': 0.5, 'w1': 4.0, 'w2': 2.0}
         """
         sample = moments(data, covariance, n, variables=self.variables, invertible=False)
-        return self._fitted(sample, *Regressions(self.graph, sample.covariance).maximize())
+        return self._fitted(sample, *Regressions(self.graph, sample).maximize())

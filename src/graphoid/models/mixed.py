@@ -1,6 +1,7 @@
 """Linear Gaussian models of mixed graphs: a bidirected edge lets two errors covary."""
 
 import math
+from collections import Counter
 from functools import cached_property
 from random import Random
 
@@ -20,7 +21,7 @@ from graphoid.models.starts import SEVERAL_MAXIMA, first_best, fixed_starts
 from graphoid.progress import progress
 
 MAX_PARAMETERS = 250
-MAX_STEPS = 1000
+MAX_STEPS = 500
 _PRIME = 2**127 - 1
 
 
@@ -101,24 +102,64 @@ class MixedGaussian(LinearGaussian):
         ratio = errors @ s @ errors.T
         return float(np.trace(ratio) - 2 * np.log(abs(white.diagonal())).sum()), ratio, white
 
+    def _jacobian(self, values: Floats, white: Matrix) -> tuple[Floats, Floats]:
+        """The Jacobian in the basis `white`, and the lengths of its columns."""
+        slopes = white @ self._derivatives(*self._matrices(values)) @ white.T
+        jacobian = slopes.reshape(len(values), -1).T
+        return jacobian, np.linalg.norm(jacobian, axis=0)
+
+    def _sweep(self, values: Floats, s: Floats, *, opening: bool = False) -> Floats:
+        """Give each vertex in turn its best parameters, unless they are tied to others by a color.
+
+        Given the other errors, a variable is a regression on its parents and on those entries of
+        Ω⁻¹ε, formed without it, that belong to its neighbors along bidirected edges. An
+        `opening` sweep, from a diagonal Ω, uses earlier neighbors only. It solves an instrument.
+        """
+        values, unit, root = values.copy(), np.eye(len(s)), np.linalg.cholesky(s).T
+        uses = Counter([*self._arrows.values(), *(self._tops[v, v] for v in self.variables)])
+        order = sorted(self.variables, key=lambda v: len(self.graph.ancestors(v)))
+        for position, v in enumerate(order):
+            j, waiting = self._place[v], order[position:] if opening else [v]
+            arrows = {self._place[u]: k for (u, w), k in self._arrows.items() if w == v}
+            arcs = {self._place[u]: k for (u, w), k in self._tops.items() if w == v}
+            arcs = {i: k for i, k in arcs.items() if self.variables[i] not in waiting}
+            if any(uses[k] > 1 for k in [*arrows.values(), self._tops[v, v]]):
+                continue
+            paths, omega = self._matrices(values)
+            others, inverse = np.ix_(*[np.delete(np.arange(len(s)), j)] * 2), 0 * omega
+            inverse[others] = np.linalg.inv(omega[others])
+            design = np.hstack([unit[:, [*arrows]], np.linalg.solve(paths, inverse[:, [*arcs]])])
+            columns, target = root @ design, root[:, j]
+            units = np.linalg.norm(columns, axis=0)
+            best = np.linalg.lstsq(columns / units, target, rcond=1e-10)[0] / units
+            values[[*arrows.values(), *arcs.values()]] = best
+            shared = best[len(arrows) :]
+            explained = shared @ inverse[np.ix_([*arcs], [*arcs])] @ shared
+            values[self._tops[v, v]] = np.sum((target - columns @ best) ** 2) + explained
+        return values
+
     def _climb(self, values: Floats, s: Floats) -> tuple[float, Floats, bool]:
-        """Fisher scoring: regress the sample's departure on the Jacobian, and step that way."""
-        misfit, ratio, white = self._whitened(values, s)
+        """Sweeps, which cross curved ridges, and steps of Fisher scoring, which move everything.
+
+        Scoring regresses the sample's departure on the Jacobian, and steps that way.
+        """
         for _ in range(MAX_STEPS):
-            slopes = white @ self._derivatives(*self._matrices(values)) @ white.T
-            jacobian = slopes.reshape(len(values), -1).T
-            units = np.linalg.norm(jacobian, axis=0)
+            values = self._sweep(values, s)
+            misfit, ratio, white = self._whitened(values, s)
+            if math.isinf(misfit):
+                break
+            jacobian, units = self._jacobian(values, white)
             departure = (ratio - np.eye(len(s))).ravel()
             step = np.linalg.lstsq(jacobian / units, departure, rcond=None)[0] / units
             if (promised := np.sum((jacobian @ step) ** 2)) < 1e-12:
                 return misfit, values, True
             for length in 0.5 ** np.arange(30):
-                trial = self._whitened(values + length * step, s)
-                if trial[0] <= misfit - length * promised / 4:
+                trial = self._whitened(values + length * step, s)[0]
+                if trial < misfit - length * promised / 4:
                     break
-            else:
-                break
-            values, (misfit, ratio, white) = values + length * step, trial
+            else:  # rounding errors hide whatever is left to gain
+                return misfit, values, bool(promised < 1e-8)
+            values, misfit = values + length * step, trial
         return misfit, values, False
 
     def fit(
@@ -127,7 +168,8 @@ class MixedGaussian(LinearGaussian):
         """The best maximum of the likelihood from several fixed starts, for up to 250 parameters.
 
         The sample covariance must be invertible. A model with more parameters than dimensions is
-        refused, since no data could determine them.
+        refused, since no data could determine them. With a bow, the likelihood may keep rising as
+        parameters grow without bound, which raises a ConvergenceError.
 
         >>> model = gd.Gaussian(gd.MixedGraph("1 -> 2 -> 3; 2 <-> 3"))
         >>> fit = model.fit(covariance=[[1, 1, 2], [1, 2, 3], [2, 3, 9]], n=50)
@@ -141,16 +183,21 @@ class MixedGaussian(LinearGaussian):
                 f"as its model has dimension {self.dimension}"
             )
         sample = moments(data, covariance, n, variables=self.variables)
-        regressions = Regressions(self.graph, sample.covariance)
+        regressions = Regressions(self.graph, sample)
         zero = np.zeros(len(self.graph.edge_colors))
         usual = regressions.coefficients(regressions.variances(zero))
-        ends = []
+        perfect = np.linalg.slogdet(sample.covariance)[1] + len(self.variables)
+        ends: list[tuple[float, Floats, bool]] = []
         with progress("fitting", unit="starts") as bar:
             for start in [usual, *usual * (6 * fixed_starts(len(usual)) - 3)]:
                 uncorrelated = np.zeros(len(self.graph.bidirected))
                 values = np.concatenate([start, regressions.variances(start), uncorrelated])
+                if not ends:
+                    values = self._sweep(values, sample.covariance, opening=True)
                 ends.append(self._climb(values, sample.covariance))
                 bar.update()
+                if ends[-1][2] and ends[-1][0] < perfect + 1e-9:
+                    break
         ends.sort(key=lambda end: not end[2])
         best, values, converged = ends[first_best([end[0] for end in ends])]
         if not converged:
@@ -158,4 +205,8 @@ class MixedGaussian(LinearGaussian):
                 f"the fit of {self.graph!r} did not converge; its maximum may not exist"
             )
         several = any(done and misfit > best + 1e-7 for misfit, _, done in ends)
-        return self._fitted(sample, values, [SEVERAL_MAXIMA] * several)
+        notes = [SEVERAL_MAXIMA] * several
+        jacobian, units = self._jacobian(values, self._whitened(values, sample.covariance)[2])
+        if np.linalg.matrix_rank(jacobian / units, tol=1e-10) < len(values):
+            notes.append("Other values may fit equally well: these data do not determine them.")
+        return self._fitted(sample, values, notes)

@@ -5,11 +5,14 @@ coefficients, the best variance of a color is its mean squared residual. If the 
 color share one vertex color, the weights cancel and one pass is exact. Otherwise we alternate.
 """
 
+from collections.abc import Collection
+
 import numpy as np
 
-from graphoid.data import Floats
+from graphoid.data import Floats, Moments
 from graphoid.errors import ConvergenceError, GraphoidError
 from graphoid.graphs import Graph
+from graphoid.graphs.labels import Vertex
 from graphoid.models.starts import SEVERAL_MAXIMA, first_best, fixed_starts
 from graphoid.progress import progress
 
@@ -21,8 +24,8 @@ _ZERO = 1e-11
 class Regressions:
     """The regressions of all vertices on their parents, tied together by the colors."""
 
-    def __init__(self, graph: Graph, covariance: Floats) -> None:
-        self.graph, self.s = graph, covariance
+    def __init__(self, graph: Graph, sample: Moments) -> None:
+        self.graph, self.sample, self.s = graph, sample, sample.covariance
         place = {v: i for i, v in enumerate(graph.vertices)}
         rows = [(place[u], place[v], k) for k, c in enumerate(graph.edge_colors) for u, v in c]
         self.tail, self.head, self.edge_color = np.array(rows, dtype=int).reshape(-1, 3).T
@@ -53,22 +56,27 @@ class Regressions:
         b[self.tail, self.head] = -coefficients[self.edge_color]
         return np.bincount(self.vertex_color, (b * (self.s @ b)).sum(axis=0)) / self.sizes
 
+    def _cause(self, vertices: Collection[Vertex]) -> str:
+        """What is wrong with the columns of these vertices."""
+        kept = [i for i, v in enumerate(self.sample.variables) if v in vertices]
+        names = tuple(self.sample.variables[i] for i in kept)
+        block = Moments(names, self.s[np.ix_(kept, kept)], self.sample.n)
+        return block.singularity() or f"the columns {[*names]} are almost linearly dependent"
+
     def _require_determined(self, variances: Floats) -> None:
         values, vectors = np.linalg.eigh(self._normal_equations(1 / variances)[0])
         free = np.linalg.norm(vectors[:, values < _ZERO], axis=1) > 1e-4
         if edges := [e for k in np.flatnonzero(free) for e in self.graph.edge_colors[k]]:
-            raise GraphoidError(
-                f"the data do not determine the coefficients of {edges}: "
-                f"the columns of their tails are linearly dependent"
-            )
+            cause = self._cause({v for edge in edges for v in edge})
+            raise GraphoidError(f"the data do not determine the coefficients: {cause}")
 
     def _require_bounded(self, least: Floats, totals: Floats) -> None:
         for k in np.flatnonzero(least < _ZERO * totals):
             vertices = [*self.graph.vertex_colors[k]]
-            parents = [*dict.fromkeys(u for u, v in self.graph.edges if v in vertices)]
+            parents = [u for u, v in self.graph.edges if v in vertices]
             raise ConvergenceError(
-                f"the likelihood has no maximum: in these data, {vertices} can be fitted "
-                f"without error from {parents}"
+                f"the likelihood has no maximum: {vertices} can be fitted without error, "
+                f"as {self._cause(vertices + parents)}"
             )
 
     def _least_variance(self, k: int) -> float:
