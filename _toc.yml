@@ -15,5 +15,6 @@ parts:
     chapters:
       - file: book/guides/readers
       - file: book/guides/instructors
+      - file: book/guides/speed
       - file: book/guides/sources
       - file: book/guides/contributing

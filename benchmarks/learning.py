@@ -1,6 +1,6 @@
 """Time PC and GES beside causal-learn, and print a Markdown table.
 
-    pip install causal-learn
+    pip install '.[benchmarks]'
     python benchmarks/learning.py
 
 The data are 2,000 rows from a random linear Gaussian DAG of mean degree 3, with coefficients of

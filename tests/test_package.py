@@ -31,7 +31,7 @@ def test_the_pins_satisfy_the_declared_dependencies():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     lines = (ROOT / "requirements.txt").read_text().splitlines()
     pins = [line.split(";")[0].strip().split("==") for line in lines if "==" in line]
-    extras = [text for extra in project["optional-dependencies"].values() for text in extra]
+    extras = [text for name in ("book", "dev") for text in project["optional-dependencies"][name]]
     for wanted in map(Requirement, project["dependencies"] + extras):
         pinned = [number for name, number in pins if name == wanted.name]
         assert pinned and all(number in wanted.specifier for number in pinned), wanted

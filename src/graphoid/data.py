@@ -59,17 +59,17 @@ def columns(data: Data, variables: Sequence[Vertex] | None = None) -> pd.DataFra
     frame = _named(data, variables)
     if not len(frame) or not len(frame.columns):
         raise GraphoidError(f"the data have {len(frame)} rows and {len(frame.columns)} columns")
-    for name, column in frame.items():
-        if column.isna().any():
-            raise GraphoidError(
-                f"the column {name!r} has a missing value, in row {column.isna().idxmax()}"
-            )
+    for column, row in np.argwhere(frame.isna().to_numpy().T)[:1]:
+        raise GraphoidError(
+            f"the column {frame.columns.tolist()[column]!r} has a missing value, in row {frame.index[row]}"
+        )
     return frame
 
 
 def _named(data: Data, variables: Sequence[Vertex] | None) -> pd.DataFrame:
     if not isinstance(data, pd.DataFrame):
-        if (array := np.asarray(data, dtype=object)).ndim != 2:
+        array = np.asarray(data, dtype=None if isinstance(data, np.ndarray) else object)
+        if array.ndim != 2:
             raise GraphoidError(f"expected a DataFrame or a 2-D array, not a {type(data).__name__}")
         names = [*(numbered(array.shape[1]) if variables is None else variables)]
         if len(names) != array.shape[1]:

@@ -56,6 +56,8 @@ def _take_apart(value: object) -> tuple[str, Collection[object]]:
         return "table", (value._cells(), value.variables)
     if isinstance(value, Graph):
         return value._kind().__name__, value._text()
+    if getattr(value, "is_Matrix", False):
+        value = value.tolist()  # type: ignore[attr-defined]
     if hasattr(value, "to_dict") and not hasattr(value, "columns"):  # a pandas Series
         value = value.to_dict()
     if hasattr(value, "columns") or not isinstance(value, Collection | Iterator):

@@ -3,7 +3,7 @@
 import math
 from abc import abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
 from itertools import combinations_with_replacement
 from typing import Any
@@ -19,7 +19,7 @@ from graphoid.errors import GraphoidError
 from graphoid.graphs import DAG, UG, Graph, MixedGraph
 from graphoid.graphs.labels import Vertex
 from graphoid.models.base import Model
-from graphoid.models.fit import Fit
+from graphoid.models.fit import Fit, small_sample_notes
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -72,16 +72,16 @@ class CovarianceModel(Model):
             if sample.singularity()
             else np.trace(ratio) - np.linalg.slogdet(ratio)[1] - size
         )
-        return GaussianFit(
+        fit = GaussianFit(
             parameters=dict(zip(map(str, self.parameters), map(float, values), strict=True)),
             n=sample.n,
             dimension=self.dimension,
             log_likelihood=float(-sample.n / 2 * (size * math.log(2 * math.pi) + misfit)),
             deviance=float(sample.n * gap) if gap > 1e-13 else 0.0,
             df=len(self.coordinates) - self.dimension,
-            notes=tuple(notes),
             covariance=pd.DataFrame(fitted, index=self.variables, columns=self.variables),
         )
+        return replace(fit, notes=(*notes, *small_sample_notes(fit, size)))
 
 
 class Gaussian(CovarianceModel):

@@ -1,7 +1,6 @@
 """Undirected Gaussian models: the concentration matrix lies in a linear space."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import cache, cached_property
 from itertools import combinations_with_replacement
 from typing import Any
@@ -16,7 +15,6 @@ from graphoid.data import Data, Floats, Moments, moments
 from graphoid.errors import ConvergenceError, GraphoidError, limit
 from graphoid.graphs import UG
 from graphoid.independence.covariance import Covariance
-from graphoid.models.fit import small_sample_notes
 from graphoid.models.gaussian import Gaussian, GaussianFit
 from graphoid.progress import progress
 
@@ -135,8 +133,7 @@ class UndirectedGaussian(Gaussian):
                 "the likelihood has no maximum, or none that rounding lets us tell from a singular "
                 "covariance. Use more rows or fewer edges, or drop dependent columns"
             ) from None
-        fit = self._fitted(sample, np.array([k[pair] for pair in self._first]))
-        return replace(fit, notes=small_sample_notes(fit, len(self.variables)))
+        return self._fitted(sample, np.array([k[pair] for pair in self._first]))
 
     def _maximize(self, sample: Moments) -> Floats:
         left = MAX_ITERATIONS
