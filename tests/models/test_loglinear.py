@@ -166,3 +166,15 @@ def test_a_long_chain_has_a_dimension_but_no_table():
     for name in ("coordinates", "parametrization", "inverse"):
         with pytest.raises(TooLargeError):
             getattr(model, name)
+
+
+def test_frequencies_under_another_name_are_pointed_out():
+    data, model = gd.dataset("ucb_admissions"), gd.LogLinear(["admit", "gender"])
+    assert 'name it "count"' in repr(model.fit(data.rename(columns={"count": "Freq"})))
+    assert 'name it "count"' not in repr(model.fit(data))
+
+
+def test_one_large_cell_does_not_hide_the_small_ones():
+    assert "do not trust" in repr(gd.LogLinear([1, 2]).fit(frequencies([[1000, 1], [1, 1]])))
+    fit = gd.LogLinear([(1, 2)]).fit(frequencies([[2 * 10**12, 1], [1, 3]]))
+    assert repr(fit).split()[:2] == ["t1", "5e-13"]

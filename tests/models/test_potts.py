@@ -5,6 +5,7 @@ from itertools import product
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 import sympy
 from scipy.stats import chisquare
@@ -108,3 +109,20 @@ def test_bad_input_is_refused():
     ]:
         with pytest.raises(gd.GraphoidError, match=message):
             call()
+
+
+@pytest.mark.parametrize("names", [[1, 2, 3], [-1, 0, 1], ["a", "b", "c"], [-1, 1], [1, 2]])
+def test_a_state_has_one_number_even_in_a_column_that_lacks_others(names):
+    graph, r = gd.UG("1 -- 2 -- 3", colors="1 = 2 = 3; 1--2 = 2--3"), len(names)
+    codes = pd.DataFrame(np.random.default_rng(0).integers(r, size=(200, 3)), columns=[1, 2, 3])
+    codes[3] = codes[3].clip(upper=r - 2)
+    for model in [gd.Potts(graph, r), *([gd.Ising(graph)] if r == 2 else [])]:
+        named = model.fit(codes.map(names.__getitem__))
+        assert named.parameters == pytest.approx(model.fit(codes).parameters)
+
+
+def test_only_potts_needs_the_same_states_in_every_column():
+    data = pd.DataFrame(product("ab", "bc"), columns=[1, 2])
+    assert gd.Ising(gd.UG("1 -- 2")).fit(data).parameters["t12"] == pytest.approx(1)
+    with pytest.raises(gd.GraphoidError, match="must share 2"):
+        gd.Potts(gd.UG("1 -- 2"), 2).fit(data)

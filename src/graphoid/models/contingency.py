@@ -29,6 +29,10 @@ class TableFit(Fit):
     observed: "pd.Series[float]"
     fitted: "pd.Series[float]"
 
+    def _noise(self) -> float:
+        """A factor is positive, however small, so none prints as 0."""
+        return 0.0
+
 
 def tabulate(
     found: Counts, states: Mapping[Vertex, Sequence[State]], unnamed: Set[Vertex]
@@ -43,7 +47,7 @@ def tabulate(
             if len(seen) != len(known):
                 raise GraphoidError(
                     f"the model gives {v!r} {len(known)} states, but the data have {len(seen)}, "
-                    f"such as {strangers[0]!r}: list its states in levels="
+                    f"such as {strangers[0]!r}: give LogLinear its states in levels="
                 )
             known = [*seen]
             baselines.append(f"{v} = {known[0]}")
@@ -76,8 +80,8 @@ def fit_table(
             f"{(~determined[1:]).sum()} of {len(names)} parameters have no estimate",
         ]
     n, df = int(counts.sum()), int(kept.sum()) - basis.shape[1]
-    if df and n < 5 * kept.sum():
-        notes = [*notes, "the cells average fewer than 5 observations: do not trust the p-value"]
+    if df and (small := (fitted[kept].round(6) < 5).sum()) > kept.sum() / 5:  # Cochran's rule
+        notes = [*notes, f"{small} positive fitted counts are below 5: do not trust the p-value"]
     gain = xlogy(counts[kept], counts[kept] / fitted[kept]) - counts[kept] + fitted[kept]
     return TableFit(
         parameters={t: float(np.exp(logs[i])) for i, t in enumerate(names, 1) if determined[i]},

@@ -14,7 +14,7 @@ from scipy.special import softmax
 
 from graphoid.algebra.maps import Point, RationalMap
 from graphoid.algebra.symbols import symbol
-from graphoid.data import Data, Floats, counts
+from graphoid.data import Counts, Data, Floats, counts
 from graphoid.errors import GraphoidError, TooLargeError, limit
 from graphoid.graphs.labels import Vertex, subsets
 from graphoid.independence import Table
@@ -157,11 +157,15 @@ class Discrete(Model):
         columns = zip(self.states.items(), drawn.T, strict=True)
         return pd.DataFrame({v: pd.Index(states)[codes] for (v, states), codes in columns})
 
+    def _counts(self, data: Data) -> Counts:
+        return counts(data, variables=self.variables)
+
     def fit(self, data: Data) -> TableFit:
         """The maximum likelihood fit to rows, or to a frequency table with a column "count".
 
         Other columns are summed out. Where the model has only a number of levels, the data may
         use 0, 1, … or exactly that many other states, which are matched in sorted order.
+        A Potts model compares states, so all of its variables must use the same ones.
 
         >>> model = gd.LogLinear(gd.UG("admit; gender"))
         >>> fit = model.fit(gd.dataset("ucb_admissions"))
@@ -169,6 +173,12 @@ class Discrete(Model):
         (93.4, 1, 1043.5)
         """
         design = self._design
-        found = counts(data, variables=self.variables)
-        observed, notes = tabulate(found, self.states, self._unnamed)
+        observed, notes = tabulate(self._counts(data), self.states, self._unnamed)
+        names = [*data.columns] if isinstance(data, pd.DataFrame) else []
+        if (
+            len(names) > len(self.variables)
+            and "count" not in names
+            and len({*observed} - {0}) == 1
+        ):
+            notes.append('each row counts once: if a column holds frequencies, name it "count"')
         return fit_table(design, [*map(str, self.parameters)], observed, notes)

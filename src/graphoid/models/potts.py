@@ -12,9 +12,10 @@ from scipy.special import softmax
 
 from graphoid.algebra.maps import RationalMap, values_for
 from graphoid.algebra.symbols import symbol
-from graphoid.data import Floats, sample_size
+from graphoid.data import Counts, Data, Floats, sample_size
 from graphoid.errors import GraphoidError, limit
 from graphoid.graphs import UG
+from graphoid.graphs.labels import ordered
 from graphoid.models.base import Parameters, _real
 from graphoid.models.discrete import Discrete, Pattern
 from graphoid.models.loglinear import factor, read_levels
@@ -41,6 +42,16 @@ class _Pairwise(Discrete):
         ]
         super().__init__(states, patterns, unnamed=graph.vertices)
         self.graph, self._levels = graph, levels
+
+    def _counts(self, data: Data) -> Counts:
+        """If the columns share one list of states, number each by it, whichever ones it shows."""
+        found = super()._counts(data)
+        shared = ordered({s for seen in found.states for s in seen})
+        if len(shared) != self._levels:
+            return found
+        columns = zip(found.states, found.codes.T, strict=True)
+        codes = np.column_stack([np.array([*map(shared.index, s)])[c] for s, c in columns])
+        return Counts(found.variables, (shared,) * len(found.variables), codes, found.weights)
 
     def gibbs(
         self, n: int, parameters: Parameters, *, sweeps: int, seed: int | None = None
@@ -135,6 +146,17 @@ class Potts(_Pairwise):
 
     def __repr__(self) -> str:
         return f"Potts({self.graph!r}, levels={self._levels})"
+
+    def _counts(self, data: Data) -> Counts:
+        found = super()._counts(data)
+        shared = ordered({s for seen in found.states for s in seen})
+        if len(shared) != self._levels and not {*shared} <= {*range(self._levels)}:
+            raise GraphoidError(
+                f"a Potts model compares states, so its variables must share {self._levels} of "
+                f"them, but the data have {len(shared)}, beginning with {[*shared[:6]]}: "
+                f"recode them as 0 to {self._levels - 1}"
+            )
+        return found
 
     @cached_property
     def inverse(self) -> RationalMap | None:

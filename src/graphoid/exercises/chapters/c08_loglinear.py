@@ -43,7 +43,7 @@ def _interaction(table: Table, term: tuple[Vertex, ...]) -> Fraction:
 @Exercise.define("loglinear.dimension", "Count the parameters", kinds.INTEGER)
 def dimension(dice: Dice) -> Problem:
     a, b, c, d = dice.sample(range(1, 5), 4)
-    levels: dict[Vertex, int] = dict(enumerate(dice.sample([2, 3, 3, 4, 5], 4), 1))
+    levels: dict[Vertex, int] = dict(enumerate(dice.sample([2, 3, 3, 5, 5], 4), 1))
     generators = [ordered(s) for s in [(a, b, c), (b, d), (c, d)]]
     size = LogLinear(generators, levels).dimension
     apart = sum(prod(levels[v] for v in s) - 1 for s in generators)
@@ -104,7 +104,10 @@ def smallest(dice: Dice) -> Problem:
                 if not any(s >= {*term} for s in sets):
                     return wrong(f"Your model omits an interaction: {braces(term)} has {value}.")
             elif {*term} in sets and term and not any({*term} <= {*s} for s in best):
-                return wrong(f"Your generator {braces(term)} is too large: its interaction is 1.")
+                return wrong(
+                    f"Your generator {braces(term)} is not needed: its interaction is 1, and so is "
+                    "that of any set that contains it."
+                )
         return RIGHT
 
     return Problem(
@@ -132,6 +135,7 @@ def raking(dice: Dice) -> Problem:
     cases = [
         ([[40, 10], [10, 40]], [30, 70], [60, 40]),
         ([[5, 1, 2], [1, 8, 3]], [50, 50], [20, 30, 50]),
+        ([[9, 2], [3, 4], [1, 7]], [20, 30, 50], [55, 45]),
     ]
 
     def fault(
@@ -142,10 +146,13 @@ def raking(dice: Dice) -> Problem:
         for name, axis, wanted in [("row", 1, rows), ("column", 0, columns)]:
             if not np.allclose(sums := np.sum(found, axis), wanted, rtol=0, atol=0.01):
                 return f"its {name} sums are {sums.round(2).tolist()}"
-        for j in range(1, len(columns)):
-            new, old = (t[0][0] / t[0][j] * t[1][j] / t[1][0] for t in (found, table))
+        for i, j in product(range(1, len(rows)), range(1, len(columns))):
+            new, old = (t[0][0] / t[0][j] * t[i][j] / t[i][0] for t in (found, table))
             if not isclose(new, old, rel_tol=0.01):
-                return f"the odds ratio of columns 0 and {j} has moved from {old:.3g} to {new:.3g}"
+                return (
+                    f"the odds ratio of rows 0 and {i} and columns 0 and {j} has moved from "
+                    f"{old:.3g} to {new:.3g}"
+                )
         return None
 
     solution = """import numpy as np
@@ -243,9 +250,9 @@ def spins(dice: Dice) -> Problem:
         for ones in subsets(g.vertices):
             if (ratio := _chance(table, ones) / _chance(table, ())) != weight(ones) / weight(()):
                 return wrong(
-                    f"With your parameters, the state with ones exactly at {braces(ones)} is "
-                    f"{ratio} times as likely as 0000. With the spins it is "
-                    f"{'more' if weight(ones) / weight(()) > ratio else 'less'} likely than that."
+                    f"With your parameters, p({''.join(str(int(v in ones)) for v in g.vertices)}) "
+                    f"/ p(0000) is {ratio}. With the spins it is "
+                    f"{'larger' if weight(ones) / weight(()) > ratio else 'smaller'}."
                 )
         return RIGHT
 
