@@ -1,6 +1,7 @@
 """GES, against listing the members of classes, and against the reference values."""
 
 from collections import defaultdict
+from importlib import import_module
 from itertools import permutations
 
 import numpy as np
@@ -57,7 +58,7 @@ def check_operators(dags):
             entering = set(range(graph.size)) - {y} - graph.cannot_enter(y, clique)
             for x in [*entering, *graph.can_leave(y, clique)]:
                 move = Move(x, y, tuple(clique))
-                if x not in entering or not graph.closes_cycle(move):
+                if x not in entering or not graph.obstacle(move):
                     new = graph.insert(move) if x in entering else graph.delete(move)
                     parents = (clique | graph.parents[y]) - {x}
                     found.add((x, y, parents, frozenset(new.arrows), frozenset(new.lines)))
@@ -154,3 +155,31 @@ def test_nothing_to_find():
 def test_too_many_parent_sets_are_refused():
     with pytest.raises(TooLargeError, match="parent sets"):
         Pattern(14, lines=[(u, v) for v in range(14) for u in range(v)]).cliques(0)
+
+
+@pytest.mark.parametrize(
+    ("name", "words"), [("MAX_PARENT_SETS", "too dense"), ("MAX_MOVES", "improving moves")]
+)
+def test_a_dense_search_is_stopped(monkeypatch, name, words):
+    monkeypatch.setattr(import_module("graphoid.learn.ges"), name, 1000)
+    with pytest.raises(TooLargeError, match=words):
+        gd.ges(covariance=np.eye(30) + 1, n=10**6)
+
+
+def test_a_small_complete_graph_is_found():
+    assert len(gd.ges(covariance=np.eye(8) + 1, n=10**6).undirected) == 28
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_remembered_paths_do_not_change_the_search(monkeypatch, seed):
+    rng = np.random.default_rng(seed)
+    weights = np.triu(rng.uniform(0.4, 1, (20, 20)) * (rng.random((20, 20)) < 0.25), 1)
+    rows = rng.standard_normal((500, 20)) @ np.linalg.inv(np.eye(20) - weights)
+    found = gd.ges(rows)
+    module = import_module("graphoid.learn.ges")
+
+    def afresh(phase, graph, move):
+        return phase._moves is module.deletions or not graph.obstacle(move)
+
+    monkeypatch.setattr(module._Phase, "_allowed", afresh)
+    assert gd.ges(rows) == found

@@ -122,3 +122,10 @@ def test_bad_covariances_are_refused(learn):
         learn(covariance=[[1, 0.5], [0.1, 1]], n=99)
     with pytest.raises(gd.GraphoidError, match="n="):
         learn(covariance=np.eye(2))
+
+
+@pytest.mark.parametrize("digits", [3, 4, 6])
+def test_standardized_data_are_refused_after_rounding(digits):
+    rows = np.random.default_rng(0).uniform(size=(500, 3)).cumsum(axis=1)
+    with pytest.raises(gd.GraphoidError, match="standardized"):
+        gd.equal_variance(((rows - rows.mean(axis=0)) / rows.std(axis=0)).round(digits))

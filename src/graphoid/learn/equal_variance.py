@@ -5,7 +5,10 @@ import numpy as np
 from graphoid.data import Data, moments
 from graphoid.errors import GraphoidError
 from graphoid.graphs import DAG
-from graphoid.learn.scores import TIE, edges_along, first_best
+from graphoid.learn.scores import edges_along, first_best
+
+_ALIKE = 0.003
+"""Sample variances scatter by about 1/√n. To agree within this fraction of it, they were scaled."""
 
 
 def equal_variance(
@@ -31,7 +34,7 @@ def equal_variance(
         residual = residual - np.outer(residual[v] / residual[v, v], residual[v])
     edges = edges_along(order, sample)
     variances = np.diag(sample.covariance)
-    if edges and np.ptp(np.log(variances)) < TIE:
+    if edges and np.ptp(np.log(variances)) < _ALIKE / np.sqrt(sample.n):
         raise GraphoidError(
             f"every column has the variance {variances[0]:.3g}, which equal error variances allow "
             "only without edges: if the data were standardized, give them in their own units"

@@ -2,17 +2,20 @@
 
 import heapq
 from collections.abc import Callable, Iterator
+from itertools import takewhile
 
 import numpy as np
 
 from graphoid.data import Data, moments
-from graphoid.errors import limit
+from graphoid.errors import TooLargeError, limit
 from graphoid.graphs import PDAG
-from graphoid.learn.operators import Move, Pattern
-from graphoid.learn.scores import Scores
+from graphoid.learn.operators import Move, Pair, Pattern
+from graphoid.learn.scores import Columns, Scores
 from graphoid.progress import progress
 
 MAX_VARIABLES = 2000
+MAX_PARENT_SETS = 300_000
+MAX_MOVES = 1_000_000
 Scored = tuple[float, Move]
 
 
@@ -25,9 +28,10 @@ def ges(data: Data | None = None, *, covariance: Data | None = None, n: int | No
     to 1. On a given sample it may stop at a local maximum.
 
     Give rows of `data`, or a `covariance` and its sample size `n`. Units and the order of the
-    columns do not matter, and ties go to the first names. The limits are 2,000 variables, and 4,096
-    possible parent sets of a vertex within one class, as in an undirected clique of 13.
-    It is meant for sparse graphs: on dense ones a few dozen variables can take many minutes.
+    columns do not matter, and ties go to the first names. It is meant for sparse graphs, on at most
+    2,000 variables. Density shows only during the search, which stops with `TooLargeError` after
+    scoring 300,000 parent sets, or when one class offers 1,000,000 improving moves, or 4,096 parent
+    sets for one vertex. A complete graph on a dozen vertices is within these limits.
 
     >>> ges(covariance=[[1, 0, 1], [0, 1, 1], [1, 1, 3]], n=1000)
     PDAG('1 -> 3; 2 -> 3')
@@ -35,17 +39,27 @@ def ges(data: Data | None = None, *, covariance: Data | None = None, n: int | No
     sample = moments(data, covariance, n)
     names = sample.variables
     limit(len(names), MAX_VARIABLES, "GES", "variables")
-    scores, graph = Scores(sample), Pattern(len(names))
-    forward, backward = _Phase(scores, insertions), _Phase(scores, deletions)
-    with progress("GES") as bar:
+    scores, graph, scored = Scores(sample), Pattern(len(names)), 0
+
+    def count(parent_sets: int) -> None:
+        nonlocal scored
+        scored += parent_sets
+        bar.update(parent_sets)
+        if scored > MAX_PARENT_SETS:
+            raise TooLargeError(
+                f"GES is limited to scoring {MAX_PARENT_SETS:,} parent sets, and has not finished "
+                f"at {len(graph.arrows | graph.lines):,} edges on {len(names):,} variables: the "
+                "graph is too dense, as when a hidden cause acts on many of the variables"
+            )
+
+    forward, backward = _Phase(scores, insertions, count), _Phase(scores, deletions, count)
+    with progress("GES", unit="parent sets") as bar:
         while True:
             while move := forward.best(graph):
                 graph = graph.insert(move)
-                bar.update()
             peak = graph
             while move := backward.best(graph):
                 graph = graph.delete(move)
-                bar.update()
             if graph is peak:
                 break
     return PDAG(
@@ -55,42 +69,62 @@ def ges(data: Data | None = None, *, covariance: Data | None = None, n: int | No
     )
 
 
-def insertions(graph: Pattern, y: int, scores: Scores) -> Iterator[Scored]:
+def insertions(graph: Pattern, y: int, clique: Columns, scores: Scores) -> Iterator[Scored]:
     """The insertions into y that raise the BIC, with their gains. Some may close a cycle."""
-    for clique in graph.cliques(y):
-        gains = scores.gains(y, clique | graph.parents[y])
-        for x in {*np.flatnonzero(gains > scores.tie).tolist()} - graph.cannot_enter(y, clique):
-            yield float(gains[x]), Move(x, y, tuple(sorted(clique)))
+    gains, members = scores.gains(y, clique | graph.parents[y]), tuple(sorted(clique))
+    for x in {*np.flatnonzero(gains > scores.tie).tolist()} - graph.cannot_enter(y, clique):
+        yield float(gains[x]), Move(x, y, members)
 
 
-def deletions(graph: Pattern, y: int, scores: Scores) -> Iterator[Scored]:
+def deletions(graph: Pattern, y: int, clique: Columns, scores: Scores) -> Iterator[Scored]:
     """The deletions of an edge into y that raise the BIC, with their gains."""
-    for clique in graph.cliques(y):
-        for x in graph.can_leave(y, clique):
-            if (gain := scores.of_deleting(x, y, clique | graph.parents[y])) > scores.tie:
-                yield gain, Move(x, y, tuple(sorted(clique)))
+    for x in graph.can_leave(y, clique):
+        if (gain := scores.of_deleting(x, y, clique | graph.parents[y])) > scores.tie:
+            yield gain, Move(x, y, tuple(sorted(clique)))
 
 
 class _Phase:
     """The moves of one kind. Those into a vertex are ranked anew when its surroundings change."""
 
     def __init__(
-        self, scores: Scores, moves: Callable[[Pattern, int, Scores], Iterator[Scored]]
+        self,
+        scores: Scores,
+        moves: Callable[[Pattern, int, Columns, Scores], Iterator[Scored]],
+        count: Callable[[int], None],
     ) -> None:
-        self._scores, self._moves = scores, moves
+        self._scores, self._moves, self._count = scores, moves, count
         self._seen: dict[int, object] = {}
         self._ranked: dict[int, list[Scored]] = {}
+        self._obstacles: dict[Move, set[Pair]] = {}
 
     def best(self, graph: Pattern) -> Move | None:
+        """The first of the allowed moves that tie for the largest gain."""
         for y in range(graph.size):
             if (surroundings := graph.surroundings(y)) != self._seen.get(y):
                 self._seen[y] = surroundings
-                self._ranked[y] = sorted(self._moves(graph, y, self._scores), reverse=True)
-        tied: list[Scored] = []
-        for gain, move in heapq.merge(*self._ranked.values(), reverse=True):
-            if tied and gain < tied[0][0] - self._scores.tie:
+                self._rank(graph, y)
+        ranked = heapq.merge(*self._ranked.values(), reverse=True)
+        for gain, move in ranked:
+            if self._allowed(graph, move):
+                least = gain - self._scores.tie
                 break
-            # A cycle depends on the whole graph, so it is looked for last and never cached.
-            if self._moves is deletions or not graph.closes_cycle(move):
-                tied.append((gain, move))
-        return min((move for _, move in tied), default=None)
+        else:
+            return None
+        tied = [move, *(other for _, other in takewhile(lambda s: s[0] >= least, ranked))]
+        return next(move for move in sorted(tied) if self._allowed(graph, move))
+
+    def _rank(self, graph: Pattern, y: int) -> None:
+        cliques = graph.cliques(y)
+        self._count(len(cliques))
+        moves = (move for c in cliques for move in self._moves(graph, y, c, self._scores))
+        self._ranked[y] = sorted(moves, reverse=True)
+        held = sum(map(len, self._ranked.values()))
+        limit(held, MAX_MOVES, "GES on a dense graph", "improving moves from one class")
+
+    def _allowed(self, graph: Pattern, move: Move) -> bool:
+        """A path that forbade an insertion usually survives a step, and then spares a search."""
+        if self._moves is deletions:
+            return True
+        if not (path := self._obstacles.get(move)) or not path <= graph.steps:
+            path = self._obstacles[move] = graph.obstacle(move)
+        return not path

@@ -5,8 +5,9 @@ the vertices that a line joins to y. So a move is named by its edge x -> y and b
 no member need be listed.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable
-from itertools import combinations
+from itertools import combinations, pairwise
 from typing import NamedTuple, cast
 
 from graphoid.errors import limit
@@ -41,6 +42,7 @@ class Pattern:
         for u, v in self.arrows | self.lines:
             self.adjacent[u].add(v)
             self.adjacent[v].add(u)
+        self.steps = self.arrows | self.lines | {(v, u) for u, v in self.lines}
 
     def surroundings(self, y: int) -> object:
         """All that the moves into y and their gains depend on."""
@@ -62,15 +64,23 @@ class Pattern:
         """The x with a deletion: those that may point into y and are adjacent to all the clique."""
         return [x for x in self.parents[y] | self.joined[y] if clique <= self.adjacent[x]]
 
-    def closes_cycle(self, move: Move) -> bool:
-        """Whether a path from y to x avoids the clique and goes against no arrow."""
-        seen, stack = {move.y, *move.clique}, [move.y]
-        while stack and move.x not in seen:
-            v = stack.pop()
-            new = self.adjacent[v] - self.parents[v] - seen
-            seen |= new
-            stack += new
-        return move.x in seen
+    def obstacle(self, move: Move) -> set[Pair]:
+        """The steps of a path from y to x that avoids the clique and goes against no arrow.
+
+        The insertion closes a cycle exactly when there is such a path. Otherwise this is empty.
+        """
+        before, queue = dict.fromkeys((move.y, *move.clique), move.y), [move.y]
+        for u in queue:
+            for v in self.adjacent[u] - self.parents[u]:
+                if v not in before:
+                    before[v] = u
+                    queue.append(v)
+            if move.x in before:
+                path = [move.x]
+                while path[-1] != move.y:
+                    path.append(before[path[-1]])
+                return set(pairwise(reversed(path)))
+        return set()
 
     def insert(self, move: Move) -> "Pattern":
         """The class after an insertion."""
@@ -88,14 +98,16 @@ class Pattern:
 
     def _completed(self, arrows: set[Pair], lines: set[Pair]) -> "Pattern":
         """Keep the arrows of v-structures, and let Meek's rules direct what they force."""
-        graph = Pattern(self.size, arrows, lines)
+        edges, heads = arrows | lines, defaultdict(list)
+        for u, v in arrows:
+            heads[v].append(u)
         kept = {
             (end, v)
-            for v, parents in enumerate(graph.parents)
+            for v, parents in heads.items()
             for u, w in combinations(parents, 2)
-            if w not in graph.adjacent[u]
+            if (u, w) not in edges and (w, u) not in edges
             for end in (u, w)
         }
-        rest = {(min(e), max(e)) for e in arrows | lines if e not in kept and e[::-1] not in kept}
+        rest = {(min(e), max(e)) for e in edges if e not in kept and e[::-1] not in kept}
         closed = cast("tuple[set[Pair], list[Pair]]", close_under_meek(kept, rest))
         return Pattern(self.size, *closed)

@@ -214,9 +214,9 @@ puts the v-structure at {e}.""",
 @Exercise.define("learning.order", "Order the variables", kinds.function_to(kinds.PATH), stars=1)
 def order(dice: Dice) -> Problem:
     cases = []
-    for _ in range(4):  # in each, the last vertex varies less than a parent of it
+    for size in (2, 3, 2, 3):  # in each, the last vertex varies less than a parent of it
         a, b, c, d = dice.sample(range(1, 5), 4)
-        k = dice.choice([-3, -2, 2, 3])
+        k = dice.choice([-size, size])
         cases.append((_covariance(4, {(a, b): k, (b, c): 2, (c, d): 1, (b, d): -2}),))
 
     def fault(result: list[int], sigma: Matrix) -> str | None:
@@ -249,7 +249,15 @@ a list of rows, and returns a topological order of the variables $1, \\dots, m$.
         solution=solution,
         explanation="""This is the proof of Theorem 10.9. Sorting once by variance is not enough,
 because a child can vary less than its parent.""",
-        wrong=[solution.replace("s = s - np", "_ = s - np"), solution.replace("min(", "max(")],
+        wrong=[
+            solution.replace("s = s - np", "_ = s - np"),
+            solution.replace("min(", "max("),
+            """import numpy as np
+
+
+def answer(sigma):
+    return (np.argsort(-np.diag(np.linalg.inv(sigma))) + 1).tolist()""",
+        ],
         also_right=[
             """def answer(sigma):
     return gd.equal_variance(covariance=sigma, n=10**6).topological_order()"""
@@ -333,7 +341,8 @@ def fourth_moments(dice: Dice) -> Problem:
 
     return Problem(
         question=f"""Let $Y = \\lambda X + \\varepsilon$, where $X$ and $\\varepsilon$ are
-independent with mean 0, and let $R = X - bY$ be the residual of the backward regression. Express
+independent with mean 0 and finite fourth moments. Let $R = X - bY$ be the residual of the backward
+regression. Express
 $\\operatorname{{Cov}}(Y^2, R^2)$ through the *fourth cumulants* of $X$ and $\\varepsilon$, defined
 by $\\kappa(Z) = E Z^4 - 3 (E Z^2)^2$. Deduce that $R$ and $Y$ are dependent if $\\lambda \\ne 0$
 and the two cumulants are both negative or both positive. Answer with the exact covariance for
