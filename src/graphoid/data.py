@@ -60,9 +60,8 @@ def columns(data: Data, variables: Sequence[Vertex] | None = None) -> pd.DataFra
     if not len(frame) or not len(frame.columns):
         raise GraphoidError(f"the data have {len(frame)} rows and {len(frame.columns)} columns")
     for column, row in np.argwhere(frame.isna().to_numpy().T)[:1]:
-        raise GraphoidError(
-            f"the column {frame.columns.tolist()[column]!r} has a missing value, in row {frame.index[row]}"
-        )
+        name = frame.columns.tolist()[column]
+        raise GraphoidError(f"the column {name!r} has a missing value, in row {frame.index[row]}")
     return frame
 
 
