@@ -1,3 +1,6 @@
+from .algebra.ideals import Ideal as Ideal
+from .algebra.implicitization import birational as birational
+from .algebra.implicitization import implicitize as implicitize
 from .algebra.maps import RationalMap as RationalMap
 from .datasets import dataset as dataset
 from .errors import GraphoidError as GraphoidError

@@ -5,6 +5,8 @@ from typing import Any
 
 import sympy
 
+from graphoid.algebra.parsing import read
+from graphoid.algebra.rings import symbols_in, variables_of
 from graphoid.errors import GraphoidError, unknown
 from graphoid.exact import exact
 
@@ -34,17 +36,21 @@ def exact_point(symbols: Sequence[sympy.Symbol], values: Mapping[Any, object]) -
 class RationalMap(Mapping[sympy.Symbol, sympy.Expr]):
     """A formula for each coordinate. Look one up by its name, or call the map at a point.
 
-    >>> t, x, y = sympy.symbols("t x y")
-    >>> curve = RationalMap({x: t**2, y: 1 / t}, [t])
+    >>> curve = RationalMap({"x": "t^2", "y": "1/t"})
     >>> curve["x"], curve({"t": "1/2"})
     (t**2, {x: 1/4, y: 2})
     """
 
     def __init__(
-        self, formulas: Mapping[sympy.Symbol, sympy.Expr], parameters: Iterable[sympy.Symbol]
+        self, formulas: Mapping[Any, object], parameters: Iterable[Any] | None = None
     ) -> None:
-        self._formulas = {name: sympy.sympify(f, strict=True) for name, f in formulas.items()}
-        self.parameters = tuple(parameters)
+        if not isinstance(formulas, Mapping):
+            raise GraphoidError(f"a map is a dictionary from names to formulas, not {formulas!r}")
+        known = None if parameters is None else variables_of(parameters)
+        self._formulas = {
+            variables_of([name])[0]: read(formula, known) for name, formula in formulas.items()
+        }
+        self.parameters = symbols_in(self.values()) if known is None else known
 
     def __getitem__(self, name: str | sympy.Symbol) -> sympy.Expr:
         return self._formulas[sympy.Symbol(name) if isinstance(name, str) else name]

@@ -1,6 +1,6 @@
 """What every parametric family has: a rational map, a domain, a sampler and a fit."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections import Counter
 from collections.abc import Mapping
 from typing import Any
@@ -15,12 +15,13 @@ from graphoid.errors import GraphoidError
 from graphoid.exact import exact
 from graphoid.graphs.labels import Vertex
 from graphoid.independence import Source
+from graphoid.models.implicit import Implicit
 
 Parameters = Mapping[Any, Any]
 """A value for each parameter, keyed by its symbol or its name."""
 
 
-class Model(ABC):
+class Model(Implicit):
     """A set of distributions of `variables`: the image of a domain under a rational map.
 
     `parameters` are the map's free parameters, one per color. `coordinates` describe a
@@ -28,8 +29,6 @@ class Model(ABC):
     """
 
     variables: tuple[Vertex, ...]
-    parameters: tuple[sympy.Symbol, ...]
-    coordinates: tuple[sympy.Symbol, ...]
 
     def _name(
         self,

@@ -1,20 +1,21 @@
 """Linear Gaussian DAG models, colored or not."""
 
-from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
-import sympy
+from flint import fmpz_mpoly
 
+from graphoid.algebra.budget import Engine
 from graphoid.algebra.maps import RationalMap
-from graphoid.algebra.symbols import symbol
+from graphoid.algebra.rings import Ring
 from graphoid.data import Data, Floats, moments
 from graphoid.errors import limit
 from graphoid.graphs import DAG
-from graphoid.graphs.labels import Vertex, ordered
+from graphoid.graphs.labels import ordered
 from graphoid.models.gaussian import GaussianFit
 from graphoid.models.linear import LinearGaussian
+from graphoid.models.minors import Sigma, of_dag
 from graphoid.models.regression import Regressions
 
 MAX_PARENTS_FOR_MINORS = 6
@@ -49,20 +50,20 @@ class DirectedGaussian(LinearGaussian):
         formulas = []
         for (i, j), *_ in self.graph.edge_colors:
             rest = [k for k in parents[j] if k != i]
-            above = self._minor([i, *rest], [j, *rest])
-            formulas.append(above / self._minor(parents[j], parents[j]))
+            above = self.minor([i, *rest], [j, *rest])
+            formulas.append(above / self.minor(parents[j], parents[j]))
         for j, *_ in self.graph.vertex_colors:
             family = [j, *parents[j]]
-            formulas.append(self._minor(family, family) / self._minor(parents[j], parents[j]))
+            formulas.append(self.minor(family, family) / self.minor(parents[j], parents[j]))
         return RationalMap(dict(zip(self.parameters, formulas, strict=True)), self.coordinates)
 
-    def _minor(self, rows: Sequence[Vertex], columns: Sequence[Vertex]) -> sympy.Expr:
-        """The determinant of these rows and columns of Σ, in the order given."""
-        pairs = (sorted([u, v], key=self._place.__getitem__) for u in rows for v in columns)
-        block = sympy.Matrix(len(rows), len(columns), [symbol("s", *pair) for pair in pairs])
-        polynomials = block.to_DM()
-        constant_term = polynomials.domain.to_sympy(polynomials.charpoly()[-1])
-        return (-1) ** len(rows) * constant_term  # unlike elimination, this never divides
+    def _markov(self, ring: Ring) -> list[fmpz_mpoly]:
+        return of_dag(Sigma(self.variables, ring), self.graph).equations
+
+    def _cone_basis(self, ring: Ring, engine: Engine) -> list[fmpz_mpoly]:
+        sigma = Sigma(self.variables, ring)
+        order = sigma.band(self.graph.topological_order())
+        return self._saturation(ring, engine, of_dag(sigma, self.graph), order)
 
     def _sample(self, n: int, values: Floats, rng: np.random.Generator) -> pd.DataFrame:
         # Running the equations is accurate even where the covariance is nearly singular.

@@ -5,14 +5,18 @@ from fractions import Fraction
 from functools import cached_property
 from itertools import product
 from math import prod
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import sympy
+from flint import fmpz_mat, fmpz_mpoly
 from numpy.typing import NDArray
 from scipy.special import softmax
 
+from graphoid.algebra.budget import Engine
 from graphoid.algebra.maps import Point, RationalMap
+from graphoid.algebra.rings import Ring
 from graphoid.algebra.symbols import symbol
 from graphoid.data import Counts, Data, Floats, counts
 from graphoid.errors import GraphoidError, TooLargeError, limit
@@ -21,6 +25,7 @@ from graphoid.independence import Table
 from graphoid.independence.states import State
 from graphoid.models.base import Model
 from graphoid.models.contingency import TableFit, fit_table, tabulate
+from graphoid.models.implicit import Presentation
 
 MAX_CELLS = 16_384
 MAX_CELLS_FOR_FORMULAS = 512
@@ -134,6 +139,37 @@ class Discrete(Model):
         coordinates = self.coordinates
         formulas = {t: self._interaction(first) for t, (first, *_) in self._patterns.items()}
         return RationalMap(formulas, coordinates)
+
+    def _image(self, values: Sequence[Any]) -> Sequence[Any]:
+        weights = [
+            prod((t**a for t, a in zip(values, powers, strict=True) if a), start=values[0] ** 0)
+            for powers in self._design[1:].T.tolist()
+        ]
+        scale = 1 / sum(weights)
+        return [weight * scale for weight in weights]
+
+    def _normalization(self, ring: Ring) -> list[fmpz_mpoly]:
+        return [sum(ring.gens.values(), ring.context.constant(-1))]
+
+    def _markov(self, ring: Ring) -> list[fmpz_mpoly]:
+        """Each cell is the product of its parameters, as the inverse reads them off other cells."""
+        if self.inverse is None:
+            return super()._markov(ring)
+        self._limit_cells(MAX_CELLS_FOR_FORMULAS, "the Markov polynomials")
+        rebuilt = self._monomials([*self.inverse.values()])
+        cells = zip(self.coordinates, rebuilt, strict=True)
+        return [ring.ratio(p / self.coordinates[0] / ratio - 1)[0] for p, ratio in cells]
+
+    def _cone_basis(self, ring: Ring, engine: Engine) -> list[fmpz_mpoly]:
+        """The toric ideal: binomials from a basis of the design's integer kernel, saturated."""
+        echelon, transform = fmpz_mat(self._design.T.tolist()).hnf(transform=True)
+        if not (kernel := transform.tolist()[echelon.rank() :]):
+            return []
+        binomials = [
+            ring.context.from_dict({tuple(max(sign * e, 0) for e in row): sign for sign in (1, -1)})
+            for row in fmpz_mat(kernel).lll().tolist()
+        ]
+        return self._saturation(ring, engine, Presentation(binomials, [*ring.gens.values()]))
 
     def _random_point(self, rng: np.random.Generator) -> list[sympy.Rational]:
         return [sympy.Rational(*pair) for pair in rng.integers(3, 10, (self.dimension, 2)).tolist()]

@@ -1,6 +1,6 @@
 """Factor analysis: a few hidden variables account for all covariances."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -8,10 +8,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import sympy
+from flint import fmpz_mpoly
 from numpy.typing import NDArray
 from scipy.optimize import minimize
 
+from graphoid.algebra.budget import Engine
 from graphoid.algebra.maps import Point, RationalMap
+from graphoid.algebra.rings import Ring
 from graphoid.algebra.symbols import symbol
 from graphoid.data import Data, Floats, Moments, moments, sample_size
 from graphoid.errors import ConvergenceError, GraphoidError, limit
@@ -19,6 +22,7 @@ from graphoid.graphs.labels import Vertex, numbered, ordered
 from graphoid.independence.building import distinct
 from graphoid.independence.covariance import Covariance
 from graphoid.models.gaussian import CovarianceModel, GaussianFit
+from graphoid.models.minors import Sigma, of_factors
 from graphoid.models.starts import SEVERAL_MAXIMA, first_best, fixed_starts
 from graphoid.progress import progress
 
@@ -94,6 +98,17 @@ class FactorModel(CovarianceModel):
         """Each covariance as a sum over the factors, with at most 25,000 terms in all."""
         limit(len(self.coordinates) * self.factors, MAX_TERMS, "writing out a model", "terms")
         return self._map_to(sympy.Matrix(self._matrix(np.array(self.parameters))))
+
+    def _image(self, values: Sequence[Any]) -> Sequence[Any]:
+        matrix = self._matrix(np.fromiter(values, dtype=object))
+        return [*matrix[np.triu_indices(len(matrix))]]
+
+    def _cone_basis(self, ring: Ring, engine: Engine) -> list[fmpz_mpoly]:
+        if self.dimension == len(self.coordinates):  # as it is with 2k variables or fewer
+            return []
+        sigma = Sigma(self.variables, ring)
+        presentation = of_factors(sigma, self.factors)
+        return self._saturation(ring, engine, presentation, sigma.band(self.variables))
 
     def _random_point(self, rng: np.random.Generator) -> list[sympy.Rational]:
         hundredths = rng.integers(30, 100, len(self.parameters))

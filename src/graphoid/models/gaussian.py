@@ -11,15 +11,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import sympy
+from flint import fmpz_mpoly
 
 from graphoid.algebra.maps import RationalMap
+from graphoid.algebra.rings import Ring
 from graphoid.algebra.symbols import symbol
 from graphoid.data import Data, Floats, Moments
 from graphoid.errors import GraphoidError
 from graphoid.graphs import DAG, UG, Graph, MixedGraph
-from graphoid.graphs.labels import Vertex
+from graphoid.graphs.labels import Vertex, as_list, as_set
 from graphoid.models.base import Model
 from graphoid.models.fit import Fit, small_sample_notes
+from graphoid.models.minors import Sigma
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -47,6 +50,23 @@ class CovarianceModel(Model):
         """The symmetric matrix of the coordinates."""
         v = self.variables
         return sympy.Matrix(len(v), len(v), lambda i, j: symbol("s", v[min(i, j)], v[max(i, j)]))
+
+    def minor(self, rows: Sequence[Vertex], columns: Sequence[Vertex]) -> sympy.Expr:
+        """The determinant of these rows and columns of Σ, in the order given; at most 7 of each.
+
+        >>> gd.Gaussian(gd.DAG("1 -> 2 -> 3")).minor([1, 2], [3, 2])
+        -s12*s23 + s13*s22
+        """
+        rows, columns = as_list(rows), as_list(columns)
+        if len(rows) != len(columns):
+            raise GraphoidError(f"a minor needs as many columns as rows, not {rows} and {columns}")
+        named = as_set(rows + columns, self.variables, "variable")
+        used = [v for v in self.variables if v in named]
+        ring = Ring([symbol("s", *pair) for pair in combinations_with_replacement(used, 2)])
+        return ring.expression(Sigma(used, ring).minor(rows, columns))
+
+    def _familiar(self, ring: Ring) -> list[fmpz_mpoly]:
+        return Sigma(self.variables, ring).vanishing_minors(self)
 
     def _map_to(self, matrix: sympy.Matrix) -> RationalMap:
         """The map from the parameters to the upper triangle of a matrix of formulas."""

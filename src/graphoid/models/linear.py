@@ -67,8 +67,18 @@ class LinearGaussian(Gaussian):
 
     def _trek_sums(self, values: Iterable[Any]) -> Matrix:
         """The covariance matrix, in the exact arithmetic of the values."""
-        paths, omega = self._matrices(np.fromiter(values, dtype=object))
-        return np.asarray(paths.T @ omega @ paths)
+        numbers = np.fromiter(values, dtype=object)
+        sums = np.zeros((len(self.variables),) * 2, dtype=object)
+        for (u, v), k in self._tops.items():
+            sums[self._place[u], self._place[v]] = numbers[k]
+        for _ in range(2):  # extend the treks down their right sides, then down their left sides
+            for tail, head, k in self._steps:
+                sums[:, head] += sums[:, tail] * numbers[k : k + 1]
+            sums = sums.T
+        return sums
+
+    def _image(self, values: Sequence[Any]) -> Sequence[Any]:
+        return [*self._trek_sums(values)[np.triu_indices(len(self.variables))]]
 
     @cached_property
     def _trek_counts(self) -> Matrix:

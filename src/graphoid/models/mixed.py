@@ -3,19 +3,24 @@
 import math
 from collections import Counter
 from functools import cached_property
+from itertools import combinations_with_replacement, product
 from random import Random
 
 import numpy as np
 import sympy
+from flint import fmpz_mpoly
 from sympy.polys.matrices import DomainMatrix
 
+from graphoid.algebra.budget import Engine
 from graphoid.algebra.maps import Point
+from graphoid.algebra.rings import Ring
 from graphoid.data import Data, Floats, moments
 from graphoid.errors import ConvergenceError, GraphoidError, limit
 from graphoid.graphs import MixedGraph
 from graphoid.independence.covariance import Covariance
 from graphoid.models.gaussian import GaussianFit
 from graphoid.models.linear import LinearGaussian, Matrix
+from graphoid.models.minors import Sigma
 from graphoid.models.regression import Regressions
 from graphoid.models.starts import SEVERAL_MAXIMA, first_best, fixed_starts
 from graphoid.progress import progress
@@ -69,6 +74,23 @@ class MixedGaussian(LinearGaussian):
         field = sympy.GF(_PRIME)
         entries = {i: {j: field(x) for j, x in enumerate(r) if x} for i, r in enumerate(jacobian)}
         return int(DomainMatrix(entries, jacobian.shape, field).rank())
+
+    def _cone_basis(self, ring: Ring, engine: Engine) -> list[fmpz_mpoly]:
+        """Eliminate the coefficients from the zero and equal entries of (I - Λ)ᵀ Σ (I - Λ)."""
+        count = len(self.graph.edge_colors)
+        whole = Ring([*self.parameters[:count], *ring.variables])
+        entry = Sigma(self.variables, ring).entry
+        column = {v: {v: whole.context.constant(1)} for v in self.variables}  # the columns of I - Λ
+        for (u, v), k in self._arrows.items():
+            column[v][u] = -whole.context.gen(k)
+        first: dict[int, fmpz_mpoly] = {}
+        equations = []
+        for u, v in combinations_with_replacement(self.variables, 2):
+            terms = product(column[u].items(), column[v].items())
+            value = sum(a * whole.adopt(entry[i, j], ring) * b for (i, a), (j, b) in terms)
+            k = self._tops.get((u, v))
+            equations.append(value if k is None else value - first.setdefault(k, value))
+        return [ring.adopt(f, whole) for f in engine.groebner(equations, eliminate=count)]
 
     def _outside(self, values: Floats | list[sympy.Rational]) -> GraphoidError:
         count = len(self.graph.edge_colors)

@@ -2,20 +2,24 @@
 
 from collections.abc import Callable, Sequence
 from functools import cache, cached_property
-from itertools import combinations_with_replacement
+from itertools import combinations, combinations_with_replacement
 from typing import Any
 
 import numpy as np
 import sympy
+from flint import fmpz_mpoly
 from scipy.linalg import cho_solve, solve_triangular
 
+from graphoid.algebra.budget import Engine
 from graphoid.algebra.maps import Point, RationalMap
+from graphoid.algebra.rings import Ring
 from graphoid.algebra.symbols import symbol
 from graphoid.data import Data, Floats, Moments, moments
 from graphoid.errors import ConvergenceError, GraphoidError, limit
 from graphoid.graphs import UG
 from graphoid.independence.covariance import Covariance
 from graphoid.models.gaussian import Gaussian, GaussianFit
+from graphoid.models.minors import Sigma, of_concentration, of_ug
 from graphoid.progress import progress
 
 MAX_SYMBOLIC_VERTICES = 10
@@ -86,6 +90,24 @@ class UndirectedGaussian(Gaussian):
         entry = _cramer(self._sigma(), self.coordinates)
         formulas = {k: entry(*pair) for k, pair in zip(self.parameters, self._first, strict=True)}
         return RationalMap(formulas, self.coordinates)
+
+    def _image(self, values: Sequence[Any]) -> Sequence[Any]:
+        """Sweep out one pivot after another, which leaves minus the inverse."""
+        m = np.fromiter([*values, 0], dtype=object)[self._color]
+        for k in range(len(m)):
+            pivot = np.fromiter([1 / m[k, k]], dtype=object)
+            row = m[k] * pivot
+            m = m - np.outer(m[k], row)
+            m[k], m[:, k], m[k, k] = row, row, -pivot[0]
+        return [*-m[np.triu_indices(len(m))]]
+
+    def _markov(self, ring: Ring) -> list[fmpz_mpoly]:
+        missing = [pair for pair in combinations(self.variables, 2) if pair not in self.graph.edges]
+        return of_concentration(Sigma(self.variables, ring), self.graph, missing)
+
+    def _cone_basis(self, ring: Ring, engine: Engine) -> list[fmpz_mpoly]:
+        presentation, order = of_ug(sigma := Sigma(self.variables, ring), self.graph)
+        return self._saturation(ring, engine, presentation, sigma.band(order))
 
     def _random_point(self, rng: np.random.Generator) -> list[sympy.Rational]:
         """A diagonal that outweighs the rest of its row makes K positive definite."""

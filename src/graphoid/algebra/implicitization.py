@@ -1,0 +1,99 @@
+"""From a parametrization to equations: by elimination, or through a rational inverse."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple, Unpack
+
+import sympy
+from flint import fmpz_mpoly
+
+from graphoid.algebra.budget import Budget, Options
+from graphoid.algebra.display import Polynomials
+from graphoid.algebra.engine.basis import normal
+from graphoid.algebra.ideals import Ideal, as_list, checked_ring
+from graphoid.algebra.maps import RationalMap
+from graphoid.algebra.parsing import read
+from graphoid.errors import GraphoidError
+
+Formulas = Mapping[Any, object]
+
+
+def implicitize(formulas: Formulas, **options: Unpack[Options]) -> Ideal:
+    """The vanishing ideal of the image of a rational map, given as one formula per coordinate.
+
+    >>> implicitize({"x": "(1 - t^2)/(1 + t^2)", "y": "2*t/(1 + t^2)"})
+    Ideal(['x**2 + y**2 - 1'])
+    """
+    phi = RationalMap(formulas)
+    if clash := [x for x in phi if x in phi.parameters]:
+        raise GraphoidError(f"{clash[0]} is both a coordinate and a parameter: rename one")
+    inverse = sympy.Dummy()
+    ring = checked_ring([inverse, *phi.parameters, *phi])
+    ratios = {x: ring.ratio(formula) for x, formula in phi.items()}
+    equations = [ring.gens[x] * bottom - top for x, (top, bottom) in ratios.items()]
+    guard = ring.gens[inverse]
+    for factor in factors(bottom for _, bottom in ratios.values()):
+        guard *= factor
+    graph = Ideal._of(ring, [*equations, guard - 1], Budget(**options))
+    return graph._eliminate(
+        [inverse, *phi.parameters], "If the map has an inverse, try birational."
+    )
+
+
+def factors(polynomials: Iterable[fmpz_mpoly]) -> list[fmpz_mpoly]:
+    """The distinct irreducible factors of some polynomials."""
+    found = (normal(factor) for f in polynomials for factor, _ in f.factor()[1])
+    return [*{str(factor): factor for factor in found}.values()]
+
+
+class Birational(NamedTuple):
+    """Polynomials that vanish on a model, and the denominators that were cleared to get them."""
+
+    polynomials: Polynomials
+    denominators: Polynomials
+    variables: tuple[sympy.Symbol, ...]
+
+    def ideal(self, **options: Unpack[Options]) -> Ideal:
+        """The saturation: the whole vanishing ideal, if the constraints generate a prime ideal."""
+        return Ideal(self.polynomials, self.variables, **options).saturate(self.denominators)
+
+
+def birational(formulas: Formulas, inverse: Formulas, constraints: object = ()) -> Birational:
+    """Translate constraints on the parameters of a map into constraints on its coordinates.
+
+    `inverse` recovers each parameter from the coordinates. If the map does not fill the space of
+    its coordinates, the equations for lying on its image come after those of the constraints.
+
+    >>> line = birational({"x": "a", "y": "a*b"}, {"a": "x", "b": "y/x"}, ["a = b"])
+    >>> line.polynomials, line.denominators
+    ([x**2 - y], [x])
+    """
+    phi = RationalMap(formulas)
+    psi = RationalMap(inverse, [*phi])
+    if {*psi} != {*phi.parameters}:
+        raise GraphoidError(f"the inverse must give exactly the parameters {list(phi.parameters)}")
+    if clash := [x for x in phi if x in psi]:
+        raise GraphoidError(f"{clash[0]} is both a coordinate and a parameter: rename one")
+    source, target = checked_ring(phi.parameters), checked_ring([*phi])
+    for t, formula in psi.items():
+        if source.ratio(back := formula.xreplace(dict(phi)) - t)[0]:
+            raise GraphoidError(
+                f"the inverse does not recover {t}: it is off by {sympy.factor(back)}"
+            )
+    wanted = [
+        source.expression(source.polynomial(read(h, phi.parameters))) for h in as_list(constraints)
+    ]
+    pulled = [h.xreplace(dict(psi)) for h in wanted]
+    pulled += [x - formula.xreplace(dict(psi)) for x, formula in phi.items()]
+    poles = [source.expression(source.ratio(formula)[1]) for formula in phi.values()]
+    bottoms = [target.ratio(formula)[1] for formula in psi.values()]
+    divisors = factors([*bottoms, *(target.ratio(g.xreplace(dict(psi)))[0] for g in poles)])
+    allowed = Ideal(wanted, phi.parameters)
+    for d in map(target.expression, divisors):
+        if source.expression(source.ratio(d.xreplace(dict(phi)))[0]) in allowed:
+            raise GraphoidError(f"the constraints make the denominator {d} vanish on the model")
+    tops = (normal(target.ratio(f)[0]) for f in pulled)
+    return Birational(
+        Polynomials(target.expression(f) for f in tops if f),
+        Polynomials(map(target.expression, divisors)),
+        target.variables,
+    )

@@ -1,0 +1,124 @@
+"""The passage between sympy's expressions, which readers see, and FLINT's polynomials."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import reduce
+
+import sympy
+from flint import fmpz_mpoly
+
+from graphoid.algebra.engine.basis import normal
+from graphoid.algebra.engine.jobs import ring
+from graphoid.algebra.parsing import read
+from graphoid.errors import GraphoidError, limit
+from graphoid.exact import exact
+
+MAX_DEGREE = 100
+MAX_TERMS = 200_000
+_MAX_PRODUCTS = 5_000_000
+Ratio = tuple[fmpz_mpoly, fmpz_mpoly]
+
+
+def symbols_in(expressions: Iterable[sympy.Expr]) -> tuple[sympy.Symbol, ...]:
+    """The symbols of some expressions in alphabetical order, with x2 before x10."""
+    found = {s for expression in expressions for s in expression.free_symbols}
+    return tuple(
+        sorted(found, key=lambda s: (re.sub(r"\d+", lambda m: m[0].zfill(9), s.name), s.name))
+    )
+
+
+def variables_of(
+    names: object, known: Sequence[sympy.Symbol] | None = None
+) -> tuple[sympy.Symbol, ...]:
+    """Distinct symbols in order, from a list of symbols or names, or from text such as "x y z"."""
+    if isinstance(names, str):
+        names = names.replace(",", " ").split()
+    listed = names if isinstance(names, Iterable) else [names]
+    found = tuple(read(name, known) for name in listed)
+    for position, s in enumerate(found):
+        if not s.is_Symbol or s in found[:position]:
+            raise GraphoidError(f"{s} is not a variable, or is listed twice")
+    return found
+
+
+class Ring:
+    """The polynomials in some variables, of which the first is the largest."""
+
+    def __init__(self, variables: Sequence[sympy.Symbol]) -> None:
+        self.variables = tuple(variables)
+        self.context = ring(max(1, len(self.variables)))
+        self.gens = dict(zip(self.variables, self.context.gens(), strict=False))
+
+    def ratio(self, expression: sympy.Expr) -> Ratio:
+        """An expression multiplied out, in lowest terms: of degree 100 and 200,000 terms at most."""
+        top, bottom = self._expand(expression)
+        common = top.gcd(bottom)
+        return top // common, bottom // common
+
+    def polynomial(self, expression: sympy.Expr) -> fmpz_mpoly:
+        """A polynomial, scaled to have coprime whole coefficients."""
+        return normal(self.scaled(expression)[0])
+
+    def scaled(self, expression: sympy.Expr) -> tuple[fmpz_mpoly, int]:
+        """A polynomial with whole coefficients, and the number that it must be divided by."""
+        top, bottom = self.ratio(expression)
+        if not bottom.is_constant():
+            raise GraphoidError(
+                f"not a polynomial: it has the denominator {self.expression(bottom)}"
+            )
+        return top, int(bottom.leading_coefficient())
+
+    def _expand(self, e: sympy.Expr) -> Ratio:
+        constant = self.context.constant
+        if e.is_Symbol:
+            return self.gens[e], constant(1)
+        if e.is_Rational or e.is_Float:
+            number = exact(e if e.is_Rational else float(e))
+            return constant(number.numerator), constant(number.denominator)
+        if e.is_Add:
+            parts = [*map(self._expand, e.args)]
+            while len(parts) > 1:  # in pairs, so that a long sum is not copied once per term
+                parts = [reduce(_add, parts[i : i + 2]) for i in range(0, len(parts), 2)]
+            return parts[0]
+        if e.is_Mul:
+            tops, bottoms = zip(*map(self._expand, e.args), strict=True)
+            return reduce(_times, tops), reduce(_times, bottoms)
+        if e.is_Pow and e.exp.is_Integer:
+            limit(power := abs(int(e.exp)), MAX_DEGREE, "a polynomial", "as its degree")
+            top, bottom = self._expand(e.base)[:: 1 if e.exp > 0 else -1]
+            if not bottom:
+                raise GraphoidError(f"the denominator {e.base} is zero")
+            return reduce(_times, [top] * power), reduce(_times, [bottom] * power)
+        raise GraphoidError(f"{e} is not a polynomial with rational coefficients")
+
+    def expression(self, f: fmpz_mpoly) -> sympy.Expr:
+        """A polynomial as sympy's."""
+        return sympy.Add(
+            *(
+                sympy.Mul(
+                    int(c), *(x ** int(k) for x, k in zip(self.variables, m, strict=False) if k)
+                )
+                for m, c in f.terms()
+            )
+        )
+
+    def adopt(self, f: fmpz_mpoly, other: "Ring") -> fmpz_mpoly:
+        """A polynomial of another ring, all of whose variables in use are in this one too."""
+        place = {x: i for i, x in enumerate(self.variables)}
+        mapping = {i: place[x] for i, x in enumerate(other.variables) if x in place}
+        return f.project_to_context(self.context, mapping)
+
+
+def _times(f: fmpz_mpoly, g: fmpz_mpoly) -> fmpz_mpoly:
+    limit(int(f.total_degree() + g.total_degree()), MAX_DEGREE, "a polynomial", "as its degree")
+    limit(len(f) * len(g), _MAX_PRODUCTS, "multiplying out", "products of terms")
+    limit(len(product := f * g), MAX_TERMS, "a polynomial", "terms")
+    return product
+
+
+def _add(first: Ratio, second: Ratio) -> Ratio:
+    (a, b), (c, d) = first, second
+    common = b.gcd(d)
+    top = _times(a, d // common) + _times(c, b // common)
+    limit(len(top), MAX_TERMS, "a polynomial", "terms")
+    return top, _times(b, d // common)
