@@ -55,7 +55,7 @@ class Engine:
     """Use as `with Engine(budget, advice) as engine:`. All calls share the budget."""
 
     def __init__(self, budget: Budget, advice: str = "") -> None:
-        self._budget, self._advice = budget, advice
+        self.budget, self._advice = budget, advice
         self._deadline = time.monotonic() + budget.seconds
         self._processes: list[subprocess.Popen[bytes]] = []
 
@@ -80,20 +80,19 @@ class Engine:
     def _give_up(self, cause: str) -> TooLargeError:
         return TooLargeError(f"the Gröbner computation {cause}. {self._advice}".strip())
 
-    def check_time(self) -> None:
-        """Raise if the time is up."""
+    def _check_time(self) -> None:
         if time.monotonic() > self._deadline:
-            raise self._give_up(f"took over {self._budget.seconds:g} s; seconds= raises that limit")
+            raise self._give_up(f"took over {self.budget.seconds:g} s; seconds= raises that limit")
 
     def _watch(self, process: "subprocess.Popen[bytes]", talk: Callable[[], T]) -> T:
-        with ThreadPoolExecutor(1) as pool, progress("Gröbner basis", unit="ticks") as bar:
+        with ThreadPoolExecutor(1) as pool, progress("Gröbner basis", unit="seconds") as bar:
             try:
-                answer = pool.submit(talk)
+                answer, start = pool.submit(talk), time.monotonic()
                 while not wait([answer], timeout=0.05).done:
-                    self.check_time()
-                    if _megabytes(process) > (most := self._budget.megabytes):
+                    self._check_time()
+                    if _megabytes(process) > (most := self.budget.megabytes):
                         raise self._give_up(f"took over {most:g} MB; megabytes= raises that limit")
-                    bar.update()
+                    bar.update(int(time.monotonic() - start) - bar.n)
                 return answer.result()
             except (EOFError, OSError, pickle.UnpicklingError):
                 raise self._give_up("crashed, probably for lack of memory") from None
@@ -128,18 +127,18 @@ class Engine:
         """The reduced basis, or its part without the first `eliminate` variables."""
         if not (inputs := [f for f in inputs if f]):
             return []
-        if self._budget.engine == "singular":
+        if self.budget.engine == "singular":
             return self._singular(inputs, order, scripts.singular_elimination(eliminate))
         return self._call("groebner", inputs, order, eliminate)
 
     def saturate(
         self, inputs: Polynomials, divisors: Polynomials, order: Sequence[int] = ()
     ) -> Polynomials:
-        """The reduced grevlex basis of the saturation by the product of the divisors."""
+        """Generators of the saturation by the product of the divisors."""
         if not (inputs := [f for f in inputs if f]):
             return []
         home, size = inputs[0].context(), inputs[0].context().nvars()
-        if self._budget.engine == "singular":
+        if self.budget.engine == "singular":
             return self._singular(inputs, "grevlex", scripts.singular_saturation(divisors))
         if all(map(jobs.is_homogeneous, inputs + divisors)):
             return self._call("saturate", inputs, divisors, tuple(order or range(size)))

@@ -1,6 +1,6 @@
 """Ideals of polynomials with rational coefficients."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Any, Unpack
 
@@ -49,21 +49,10 @@ class Ideal:
         return ideal
 
     @classmethod
-    def _computed(
-        cls,
-        ring: Ring,
-        budget: Budget,
-        find_basis: Callable[[Engine], list[fmpz_mpoly]],
-        familiar: Callable[[Ring], list[fmpz_mpoly]] = lambda _: [],
-        advice: str = "",
-    ) -> "Ideal":
-        """The ideal with the reduced grevlex basis that is found, and canonical generators."""
-        with Engine(budget, advice) as engine:
-            basis = find_basis(engine)
-            minimal = all(map(is_homogeneous, basis)) and len(basis) > 1
-            ideal = cls._of(
-                ring, engine.minimal(basis, familiar(ring)) if minimal else basis, budget
-            )
+    def _canonical(cls, ring: Ring, basis: list[fmpz_mpoly], engine: Engine) -> "Ideal":
+        """The ideal with this reduced grevlex basis, and minimal generators if it is homogeneous."""
+        minimal = all(map(is_homogeneous, basis)) and len(basis) > 1
+        ideal = cls._of(ring, engine.minimal(basis, []) if minimal else basis, engine.budget)
         vars(ideal)["_basis"] = Divisors(basis)
         return ideal
 
@@ -151,14 +140,9 @@ class Ideal:
         kept = Ring([x for x in self.variables if x not in gone])
         whole = Ring([*gone, *kept.variables])
         inputs = [whole.adopt(f, self._ring) for f in self._polynomials]
-        return self._computed(
-            kept,
-            self._budget,
-            lambda engine: [
-                kept.adopt(f, whole) for f in engine.groebner(inputs, eliminate=len(gone))
-            ],
-            advice=advice,
-        )
+        with Engine(self._budget, advice) as engine:
+            basis = engine.groebner(inputs, eliminate=len(gone))
+            return self._canonical(kept, [kept.adopt(f, whole) for f in basis], engine)
 
     def saturate(self, by: object) -> "Ideal":
         """The polynomials that enter the ideal when multiplied by a power of `by`.
@@ -172,9 +156,9 @@ class Ideal:
         if not all(factors):
             raise GraphoidError("cannot saturate by 0")
         divisors = [p for f in factors for p, _ in f.factor()[1]]
-        return self._computed(
-            self._ring, self._budget, lambda engine: engine.saturate(self._polynomials, divisors)
-        )
+        with Engine(self._budget) as engine:
+            basis = engine.groebner(engine.saturate(self._polynomials, divisors))
+            return self._canonical(self._ring, basis, engine)
 
     def minimal_generators(self) -> Polynomials:
         """Generators of which none can be left out, and that depend only on the ideal.

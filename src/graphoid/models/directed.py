@@ -60,10 +60,11 @@ class DirectedGaussian(LinearGaussian):
     def _markov(self, ring: Ring) -> list[fmpz_mpoly]:
         return of_dag(Sigma(self.variables, ring), self.graph).equations
 
-    def _cone_basis(self, ring: Ring, engine: Engine) -> list[fmpz_mpoly]:
+    def _cone(self, ring: Ring, engine: Engine, seeds: list[fmpz_mpoly]) -> list[fmpz_mpoly]:
         sigma = Sigma(self.variables, ring)
         order = sigma.band(self.graph.topological_order())
-        return self._saturation(ring, engine, of_dag(sigma, self.graph), order)
+        equations, denominators = of_dag(sigma, self.graph)
+        return engine.saturate(seeds + equations, denominators, order)
 
     def _sample(self, n: int, values: Floats, rng: np.random.Generator) -> pd.DataFrame:
         # Running the equations is accurate even where the covariance is nearly singular.

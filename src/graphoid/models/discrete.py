@@ -25,7 +25,6 @@ from graphoid.independence import Table
 from graphoid.independence.states import State
 from graphoid.models.base import Model
 from graphoid.models.contingency import TableFit, fit_table, tabulate
-from graphoid.models.implicit import Presentation
 
 MAX_CELLS = 16_384
 MAX_CELLS_FOR_FORMULAS = 512
@@ -160,7 +159,7 @@ class Discrete(Model):
         cells = zip(self.coordinates, rebuilt, strict=True)
         return [ring.ratio(p / self.coordinates[0] / ratio - 1)[0] for p, ratio in cells]
 
-    def _cone_basis(self, ring: Ring, engine: Engine) -> list[fmpz_mpoly]:
+    def _cone(self, ring: Ring, engine: Engine, seeds: list[fmpz_mpoly]) -> list[fmpz_mpoly]:
         """The toric ideal: binomials from a basis of the design's integer kernel, saturated."""
         echelon, transform = fmpz_mat(self._design.T.tolist()).hnf(transform=True)
         if not (kernel := transform.tolist()[echelon.rank() :]):
@@ -169,7 +168,7 @@ class Discrete(Model):
             ring.context.from_dict({tuple(max(sign * e, 0) for e in row): sign for sign in (1, -1)})
             for row in fmpz_mat(kernel).lll().tolist()
         ]
-        return self._saturation(ring, engine, Presentation(binomials, [*ring.gens.values()]))
+        return engine.saturate(seeds + binomials, [*ring.gens.values()])
 
     def _random_point(self, rng: np.random.Generator) -> list[sympy.Rational]:
         return [sympy.Rational(*pair) for pair in rng.integers(3, 10, (self.dimension, 2)).tolist()]

@@ -103,12 +103,12 @@ class FactorModel(CovarianceModel):
         matrix = self._matrix(np.fromiter(values, dtype=object))
         return [*matrix[np.triu_indices(len(matrix))]]
 
-    def _cone_basis(self, ring: Ring, engine: Engine) -> list[fmpz_mpoly]:
+    def _cone(self, ring: Ring, engine: Engine, seeds: list[fmpz_mpoly]) -> list[fmpz_mpoly]:
         if self.dimension == len(self.coordinates):  # as it is with 2k variables or fewer
             return []
         sigma = Sigma(self.variables, ring)
-        presentation = of_factors(sigma, self.factors)
-        return self._saturation(ring, engine, presentation, sigma.band(self.variables))
+        equations, denominators = of_factors(sigma, self.factors)
+        return engine.saturate(seeds + equations, denominators, sigma.band(self.variables))
 
     def _random_point(self, rng: np.random.Generator) -> list[sympy.Rational]:
         hundredths = rng.integers(30, 100, len(self.parameters))

@@ -65,8 +65,8 @@ class CovarianceModel(Model):
         ring = Ring([symbol("s", *pair) for pair in combinations_with_replacement(used, 2)])
         return ring.expression(Sigma(used, ring).minor(rows, columns))
 
-    def _familiar(self, ring: Ring) -> list[fmpz_mpoly]:
-        return Sigma(self.variables, ring).vanishing_minors(self)
+    def _familiar(self, ring: Ring, degree: int) -> list[fmpz_mpoly]:
+        return Sigma(self.variables, ring).vanishing_minors(self, degree)
 
     def _map_to(self, matrix: sympy.Matrix) -> RationalMap:
         """The map from the parameters to the upper triangle of a matrix of formulas."""

@@ -37,16 +37,6 @@ class Counterexample(NamedTuple):
     value: sympy.Rational
 
 
-class Presentation(NamedTuple):
-    """A model's ideal is that of the `equations`, saturated by the `denominators`.
-
-    Where no denominator vanishes, the equations must define the model without multiplicity.
-    """
-
-    equations: list[fmpz_mpoly]
-    denominators: list[fmpz_mpoly]
-
-
 class Implicit(ABC):
     """The image of a rational map. Its cone is the image and all multiples of its points."""
 
@@ -62,8 +52,8 @@ class Implicit(ABC):
         """The coordinates at these parameters, in whatever arithmetic the values have."""
 
     @abstractmethod
-    def _cone_basis(self, ring: Ring, engine: Engine) -> list[fmpz_mpoly]:
-        """The reduced grevlex basis of the ideal of the cone."""
+    def _cone(self, ring: Ring, engine: Engine, seeds: list[fmpz_mpoly]) -> list[fmpz_mpoly]:
+        """Minimal generators of the ideal of the cone, which contains the seeds."""
 
     def _markov(self, ring: Ring) -> list[fmpz_mpoly]:
         raise GraphoidError(
@@ -75,7 +65,7 @@ class Implicit(ABC):
         """The equations that cut the model out of its cone."""
         return []
 
-    def _familiar(self, ring: Ring) -> list[fmpz_mpoly]:
+    def _familiar(self, ring: Ring, degree: int) -> list[fmpz_mpoly]:
         """Constraints that a reader would recognize, to be used as generators where they can."""
         return []
 
@@ -91,16 +81,19 @@ class Implicit(ABC):
 
         return Interpolation(cone, 1 + len(self.parameters), ring.context)
 
-    def _saturation(
-        self, ring: Ring, engine: Engine, presentation: Presentation, order: Sequence[int] = ()
-    ) -> list[fmpz_mpoly]:
-        """Saturate, starting from all generators that interpolation finds cheaply."""
+    def _cone_generators(self, ring: Ring, engine: Engine) -> list[fmpz_mpoly]:
+        """Canonical minimal generators. Those that interpolation finds cheaply are a head start."""
         found = self._interpolation(ring)
         with suppress(TooLargeError):
-            for _ in range(4):
-                found.next_degree(most=30_000, widest=250)
+            for _ in range(5):
+                found.next_degree(most=60_000, widest=250)
         seeds = [f for generators in found.by_degree for f in generators]
-        return engine.saturate(seeds + presentation.equations, presentation.denominators, order)
+        seeds[:0] = self._familiar(ring, max((f.total_degree() for f in seeds), default=0))
+        generators = self._cone(ring, engine, seeds)
+        rank = {str(f): i for i, f in reversed([*enumerate(seeds)])}
+        if engine.budget.engine == "flint" and all(str(f) in rank for f in generators):
+            return sorted(generators, key=lambda f: (f.total_degree(), rank[str(f)]))
+        return engine.minimal(engine.groebner(generators), seeds)
 
     def satisfies(self, polynomial: object) -> Verdict:
         """Whether a polynomial in the coordinates, as text or from sympy, vanishes on the model.
@@ -187,13 +180,11 @@ class Implicit(ABC):
         budget = Budget(**options)
         try:
             ring = self._ring()
-            cone = Ideal._computed(
-                ring, budget, lambda engine: self._cone_basis(ring, engine), self._familiar
-            )
+            with Engine(budget) as engine:
+                generators = self._cone_generators(ring, engine)
         except TooLargeError as error:
             raise TooLargeError(f"{str(error).rstrip('.')}. {_ADVICE}") from None
-        extra = self._normalization(ring)
-        return Ideal._of(ring, extra + cone._polynomials, budget) if extra else cone
+        return Ideal._of(ring, self._normalization(ring) + generators, budget)
 
 
 def _evaluate(f: fmpz_mpoly, values: Sequence[Any], zero: Any) -> Any:

@@ -5,7 +5,7 @@ from functools import cache
 from itertools import combinations, combinations_with_replacement
 from math import comb
 from random import Random
-from typing import Any
+from typing import Any, NamedTuple
 
 import networkx as nx
 import numpy as np
@@ -17,12 +17,22 @@ from graphoid.algebra.rings import Ring
 from graphoid.errors import limit
 from graphoid.graphs import DAG, UG
 from graphoid.graphs.labels import Vertex, ordered
-from graphoid.models.implicit import Implicit, Presentation
+from graphoid.models.implicit import Implicit
 
 MAX_SIZE = 7
 _MAX_PRODUCTS = 2_000_000
 _MAX_MINORS_TRIED = 20_000
 Side = Sequence[Vertex]
+
+
+class Presentation(NamedTuple):
+    """A model's ideal is that of the `equations`, saturated by the `denominators`.
+
+    Where no denominator vanishes, the equations must define the model without multiplicity.
+    """
+
+    equations: list[fmpz_mpoly]
+    denominators: list[fmpz_mpoly]
 
 
 def determinant(rows: Sequence[Sequence[Any]]) -> Any:
@@ -79,7 +89,7 @@ class Sigma:
         ]
         return sorted(range(len(pairs)), key=lambda k: (pairs[k][1] - pairs[k][0], pairs[k]))
 
-    def vanishing_minors(self, model: Implicit) -> list[fmpz_mpoly]:
+    def vanishing_minors(self, model: Implicit, degree: int) -> list[fmpz_mpoly]:
         """The minors that vanish at some random points of a model, while they are few to try."""
         rng, size = Random(0), len(self.vertices)
         values = [Residues.random(4, SMALL_PRIME, rng) for _ in model.parameters]
@@ -89,7 +99,7 @@ class Sigma:
         ]
         table = np.maximum(table, table.transpose(1, 0, 2))
         found = []
-        for k in range(1, min(size, 6)):
+        for k in range(1, min(size, degree + 1)):
             if comb(comb(size, k), 2) > _MAX_MINORS_TRIED:
                 break
             sides = np.array([*combinations(combinations(range(size), k), 2)])
@@ -152,7 +162,8 @@ def of_ug(sigma: Sigma, graph: UG) -> tuple[Presentation, Side]:
 
         def cost(v: Vertex) -> tuple[int, int]:
             near = [*network[v]]
-            return sum(w not in network[u] for u, w in combinations(near, 2)), len(near)
+            added = sum(w not in network[u] for u, w in combinations(near, 2))
+            return added, len({*near} - graph.neighbors(v))
 
         v = min(reversed([*network]), key=cost)
         arrows += [(u, v) for u in network[v]]

@@ -75,7 +75,7 @@ class MixedGaussian(LinearGaussian):
         entries = {i: {j: field(x) for j, x in enumerate(r) if x} for i, r in enumerate(jacobian)}
         return int(DomainMatrix(entries, jacobian.shape, field).rank())
 
-    def _cone_basis(self, ring: Ring, engine: Engine) -> list[fmpz_mpoly]:
+    def _cone(self, ring: Ring, engine: Engine, seeds: list[fmpz_mpoly]) -> list[fmpz_mpoly]:
         """Eliminate the coefficients from the zero and equal entries of (I - Λ)ᵀ Σ (I - Λ)."""
         count = len(self.graph.edge_colors)
         whole = Ring([*self.parameters[:count], *ring.variables])
@@ -90,7 +90,8 @@ class MixedGaussian(LinearGaussian):
             value = sum(a * whole.adopt(entry[i, j], ring) * b for (i, a), (j, b) in terms)
             k = self._tops.get((u, v))
             equations.append(value if k is None else value - first.setdefault(k, value))
-        return [ring.adopt(f, whole) for f in engine.groebner(equations, eliminate=count)]
+        basis = engine.groebner(equations, eliminate=count)
+        return engine.minimal([ring.adopt(f, whole) for f in basis], seeds)
 
     def _outside(self, values: Floats | list[sympy.Rational]) -> GraphoidError:
         count = len(self.graph.edge_colors)

@@ -105,9 +105,9 @@ class UndirectedGaussian(Gaussian):
         missing = [pair for pair in combinations(self.variables, 2) if pair not in self.graph.edges]
         return of_concentration(Sigma(self.variables, ring), self.graph, missing)
 
-    def _cone_basis(self, ring: Ring, engine: Engine) -> list[fmpz_mpoly]:
-        presentation, order = of_ug(sigma := Sigma(self.variables, ring), self.graph)
-        return self._saturation(ring, engine, presentation, sigma.band(order))
+    def _cone(self, ring: Ring, engine: Engine, seeds: list[fmpz_mpoly]) -> list[fmpz_mpoly]:
+        (equations, denominators), order = of_ug(sigma := Sigma(self.variables, ring), self.graph)
+        return engine.saturate(seeds + equations, denominators, sigma.band(order))
 
     def _random_point(self, rng: np.random.Generator) -> list[sympy.Rational]:
         """A diagonal that outweighs the rest of its row makes K positive definite."""

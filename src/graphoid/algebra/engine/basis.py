@@ -7,6 +7,7 @@ left as soon as it has enough leading monomials (Traverso's method).
 
 import heapq
 from collections.abc import Callable, Generator, Iterable, Sequence
+from operator import itemgetter
 from random import Random
 from typing import Any
 
@@ -62,6 +63,7 @@ class Basis(Divisors):
         """A finished basis, to be grown further without changing this one."""
         twin = Basis(self.monomials.weights)
         twin.polynomials, twin.leads, twin.series = self.polynomials[:], self.leads[:], self.series
+        twin.monomials = self.monomials
         return twin
 
     def weight(self, f: fmpz_mpoly) -> int:
@@ -100,13 +102,11 @@ class Basis(Divisors):
         `target` is a lower bound on the Hilbert series. The run stops at the first weight that
         misses it. `tidy` may divide a new element by something.
         """
-        todo = sorted((f for f in inputs if f), key=self.weight)[::-1]
+        todo = sorted(((self.weight(f), f) for f in inputs if f), key=itemgetter(0))[::-1]
         current = 0
-        while (todo or self._pairs) and self.series != target:
-            is_input = bool(todo) and not (
-                self._pairs and self._pairs[0][0] <= self.weight(todo[-1])
-            )
-            weight = self.weight(todo[-1]) if is_input else self._pairs[0][0]
+        while (todo or self._pairs) and (target is None or self.series != target):
+            weight = min(item[0] for item in todo[-1:] + self._pairs[:1])
+            is_input = not self._pairs or self._pairs[0][0] > weight
             if target is not None and weight != current and self.series[current] != target[current]:
                 return
             current = weight
@@ -115,7 +115,7 @@ class Basis(Divisors):
                 continue
             yield weight
             if is_input:
-                f = todo.pop()
+                f = todo.pop()[1]
             elif self._chained(*(pair := heapq.heappop(self._pairs))[1:]):
                 continue
             else:
@@ -166,6 +166,6 @@ def fine_weights(polynomials: Iterable[fmpz_mpoly], size: int) -> list[int]:
     gradings = [[kernel[i, j] for i in range(size)] for j in range(rank)]
     short = fmpz_mat([[x // fmpz_poly(g).content() for x in g] for g in gradings]).lll().tolist()
     draw = Random(0).random
-    factors = [int(draw() * 24) // int(max(map(abs, g))) for g in short]
+    factors = [int(draw() * 60) // int(max(map(abs, g))) for g in short]
     mix = [int(sum(c * g[i] for c, g in zip(factors, short, strict=True))) for i in range(size)]
     return [w - min(mix) + max(mix) - min(mix) + 1 for w in mix]

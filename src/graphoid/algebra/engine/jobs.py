@@ -53,10 +53,11 @@ def groebner(inputs: Polynomials, order: str = "grevlex", eliminate: int = 0) ->
 
 
 def saturate(inputs: Polynomials, divisors: Polynomials, order: Sequence[int]) -> Polynomials:
-    """The reduced basis of a homogeneous ideal saturated by homogeneous divisors.
+    """Minimal generators of a homogeneous ideal saturated by homogeneous divisors.
 
     This is quick when the inputs are nearly saturated already: most of the work is to prove that
-    nothing is missing. `order` is a permutation of the variables that should make a small basis.
+    nothing is missing. Inputs that can serve as generators do, earlier ones first. `order` is a
+    permutation of the variables that should make a small basis.
     """
     home = inputs[0].context()
     weights = fine_weights([*inputs, *divisors], home.nvars())
@@ -69,8 +70,7 @@ def saturate(inputs: Polynomials, divisors: Polynomials, order: Sequence[int]) -
             more = _quotients(base, *_moved(queue[:1], order), weight)
             base = _basis(order, weights).grow([*base.generators, *more])
             queue = [queue[0], *(d for d in divisors if d != queue[0] and not d.is_constant())]
-    generators = [f.project_to_context(home) for f in base.generators]
-    return reduced(Basis(weights).grow(generators, target=base.series).polynomials)
+    return [f.project_to_context(home) for f in base.generators]
 
 
 def _basis(order: Sequence[int], weights: Sequence[int]) -> Basis:
@@ -99,10 +99,10 @@ def _first_zero_divisor(
     }
     spent = {usual: -_HEAD_START, rival: 0.0}
     while True:
-        basis, start = min(spent, key=spent.__getitem__), time.perf_counter()
+        basis, start = min(spent, key=spent.__getitem__), time.process_time()
         if next(runs[basis], None) is None:
             return next((w for w, c in enumerate((basis.series - target).coeffs()) if c), None)
-        spent[basis] += time.perf_counter() - start
+        spent[basis] += time.process_time() - start
 
 
 def _quotients(base: Basis, d: fmpz_mpoly, weight: int) -> Polynomials:

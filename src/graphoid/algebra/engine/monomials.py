@@ -11,6 +11,7 @@ from flint import fmpz_poly
 
 BITS = 16
 _FIELD = 2**BITS - 1
+_REMEMBERED = 10_000
 
 
 def pack(exponents: Iterable[SupportsInt]) -> int:
@@ -26,6 +27,7 @@ class Monomials:
 
     def __init__(self, weights: Sequence[int]) -> None:
         self.weights = weights
+        self._known: dict[tuple[int, ...], fmpz_poly] = {}
         self.ones = pack([1] * len(weights))
         self.guard = self.ones << BITS - 1
 
@@ -72,14 +74,21 @@ class Monomials:
         supports = [self._at_least(m, 1) for m in generators]
         shared = self._at_least(uses := sum(supports), 2)
         tangled = [m for m, support in zip(generators, supports, strict=True) if support & shared]
-        series = fmpz_poly([1])
-        if tangled:  # split at a power x of the commonest variable: I + x, and I : x
-            shift = BITS * max(range(len(self.weights)), key=lambda i: uses >> BITS * i & _FIELD)
-            x = min(filter(None, (m & _FIELD << shift for m in tangled)))
-            inside = self.numerator(self.minimal(self.quotients(tangled, x)))
-            series = self.numerator([x, *(m for m in tangled if not m & _FIELD << shift)])
-            series += inside.left_shift(self.weight(x))
+        series = self._split(tuple(tangled), uses & shared * _FIELD) if tangled else fmpz_poly([1])
         for m, support in zip(generators, supports, strict=True):
             if not support & shared:
-                series -= series.left_shift(self.weight(m))
+                series = series - series.left_shift(self.weight(m))
         return series
+
+    def _split(self, tangled: tuple[int, ...], uses: int) -> fmpz_poly:
+        """Split at a power x of the commonest variable, into I + x and I : x."""
+        if tangled not in self._known:
+            counts = [uses >> shift & _FIELD for shift in range(0, uses.bit_length(), BITS)]
+            mask = _FIELD << BITS * counts.index(max(counts))
+            x = min(filter(None, (m & mask for m in tangled)))
+            inside = self.numerator(self.minimal(self.quotients(tangled, x)))
+            outside = self.numerator([x, *(m for m in tangled if not m & mask)])
+            if len(self._known) > _REMEMBERED:
+                self._known.clear()
+            self._known[tangled] = outside + inside.left_shift(self.weight(x))
+        return self._known[tangled]
