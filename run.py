@@ -78,7 +78,7 @@ def main():
         require_free(port)
         steps = [["graphoid", "book", "--out", "_build/site", "--serve", "--port", str(port)]]
     elif job == "test":
-        steps = [["pytest"] + (rest or ["-q", "--numprocesses=auto", "--maxprocesses=4"])]
+        steps = [["pytest"] + (rest or ["-q", "-rs", "--numprocesses=auto", "--maxprocesses=4"])]
     elif job == "start":
         steps = [["graphoid", "start"] + rest]
     elif job == "lint":

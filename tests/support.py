@@ -1,11 +1,14 @@
 """Helpers that several test files share."""
 
 import json
+import os
+import shutil
 from itertools import combinations, product
 from pathlib import Path
 from random import Random
 
 import pandas as pd
+import pytest
 
 import graphoid as gd
 
@@ -59,3 +62,9 @@ def load(file):
 def example(name):
     """The input and the facts of a record of data/examples.json."""
     return EXAMPLES[name]["input"], EXAMPLES[name]["facts"]
+
+
+def needs(program):
+    """Skip a test on a machine without this program, except in CI."""
+    absent = not shutil.which(program) and not os.environ.get("CI")
+    return pytest.mark.skipif(absent, reason=f"{program} is not installed")

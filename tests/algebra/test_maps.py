@@ -27,7 +27,7 @@ def test_maps_compose_and_are_mappings():
     [
         (1 / t, {t: 0}, "denominator of x"),
         ((t**2 - 1) / (t - 1), {t: 1}, "denominator of x"),
-        (t * y, {t: 1}, "not a rational function"),
+        (t * y, {t: 1}, "no symbol 'y'"),
         (sympy.sqrt(t), {t: 2}, "not a rational function"),
         (t, {}, "no value is given for t"),
         (t, {t: 1, "u": 2}, "no parameter 'u'"),

@@ -143,12 +143,12 @@ class Engine:
         if all(map(jobs.is_homogeneous, inputs + divisors)):
             return self._call("saturate", inputs, divisors, tuple(order or range(size)))
         inverses = (upper := jobs.ring(len(divisors) + size)).gens()
-        shift = {i: len(divisors) + i for i in range(size)}
+        shift: dict[Any, Any] = {i: len(divisors) + i for i in range(size)}
         lifted = [f.project_to_context(upper, shift) for f in divisors + inputs]
         lifted[: len(divisors)] = [
             y * d - 1 for y, d in zip(inverses, lifted[: len(divisors)], strict=False)
         ]
-        back = {j: i for i, j in shift.items()}
+        back: dict[Any, Any] = {j: i for i, j in shift.items()}
         return [
             f.project_to_context(home, back) for f in self.groebner(lifted, eliminate=len(divisors))
         ]

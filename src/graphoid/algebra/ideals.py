@@ -50,7 +50,7 @@ class Ideal:
 
     @classmethod
     def _canonical(cls, ring: Ring, basis: list[fmpz_mpoly], engine: Engine) -> "Ideal":
-        """The ideal with this reduced grevlex basis, and minimal generators if it is homogeneous."""
+        """The ideal with this reduced grevlex basis, and minimal generators if homogeneous."""
         minimal = all(map(is_homogeneous, basis)) and len(basis) > 1
         ideal = cls._of(ring, engine.minimal(basis, []) if minimal else basis, engine.budget)
         vars(ideal)["_basis"] = Divisors(basis)
@@ -64,7 +64,7 @@ class Ideal:
     @property
     def generators(self) -> Polynomials:
         """The generators, multiplied out and scaled to have coprime whole coefficients."""
-        return Polynomials(map(self._ring.expression, self._polynomials))
+        return self._ring.listed(self._polynomials)
 
     @cached_property
     def _basis(self) -> Divisors:
@@ -171,12 +171,12 @@ class Ideal:
         basis = self._basis.polynomials
         with Engine(self._budget) as engine:
             if all(map(is_homogeneous, basis)):
-                return Polynomials(map(self._ring.expression, engine.minimal(basis, [])))
+                return self._ring.listed(engine.minimal(basis, []))
             kept = basis[:]
             for f in reversed(basis):
                 if engine.groebner(rest := [g for g in kept if g != f]) == basis:
                     kept = rest
-        return Polynomials(map(self._ring.expression, kept))
+        return self._ring.listed(kept)
 
     @property
     def dimension(self) -> int:

@@ -93,7 +93,7 @@ def birational(formulas: Formulas, inverse: Formulas, constraints: object = ()) 
             raise GraphoidError(f"the constraints make the denominator {d} vanish on the model")
     tops = (normal(target.ratio(f)[0]) for f in pulled)
     return Birational(
-        Polynomials(target.expression(f) for f in tops if f),
-        Polynomials(map(target.expression, divisors)),
+        target.listed(filter(None, tops)),
+        target.listed(divisors),
         target.variables,
     )

@@ -120,7 +120,7 @@ class Interpolation:
         return monomials[keep]
 
     def _blocks(self, monomials: Rows) -> list[Rows]:
-        """For each size, the blocks of that size, each with its monomials in rising grevlex order."""
+        """The blocks, grouped by size, each with its monomials in rising grevlex order."""
         labels = np.zeros(len(monomials), np.int64)
         for column in monomials.T:
             labels = (labels + self._labels[column]) % (2**61 - 1)

@@ -43,10 +43,10 @@ class Residues:
     def __neg__(self) -> "Residues":
         return self._like(-self.values)
 
-    def __sub__(self, other: Any) -> "Residues":
+    def __sub__(self, other: Any) -> Any:
         return self + -other
 
-    def __rsub__(self, other: Any) -> "Residues":
+    def __rsub__(self, other: Any) -> Any:
         return -self + other
 
     def __pow__(self, exponent: int) -> Any:

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterable, Sequence
 from functools import reduce
+from typing import Any
 
 import sympy
-from flint import fmpz_mpoly
+from flint import fmpz_mpoly, fmpz_mpoly_ctx
 
+from graphoid.algebra.display import Polynomials
 from graphoid.algebra.engine.basis import normal
 from graphoid.algebra.engine.jobs import ring
 from graphoid.algebra.parsing import read
@@ -50,7 +52,7 @@ class Ring:
         self.gens = dict(zip(self.variables, self.context.gens(), strict=False))
 
     def ratio(self, expression: sympy.Expr) -> Ratio:
-        """An expression multiplied out, in lowest terms: of degree 100 and 200,000 terms at most."""
+        """An expression multiplied out, in lowest terms; at most degree 100 and 200,000 terms."""
         top, bottom = self._expand(expression)
         common = top.gcd(bottom)
         return top // common, bottom // common
@@ -102,11 +104,18 @@ class Ring:
             )
         )
 
+    def listed(self, polynomials: Iterable[fmpz_mpoly]) -> Polynomials:
+        """Generators as sympy's, each with the sign that makes its first printed term positive."""
+        return Polynomials(self.expression(f if max(f.terms())[1] > 0 else -f) for f in polynomials)
+
     def adopt(self, f: fmpz_mpoly, other: "Ring") -> fmpz_mpoly:
         """A polynomial of another ring, all of whose variables in use are in this one too."""
         place = {x: i for i, x in enumerate(self.variables)}
-        mapping = {i: place[x] for i, x in enumerate(other.variables) if x in place}
-        return f.project_to_context(self.context, mapping)
+        mapping: dict[Any, Any] = {i: place[x] for i, x in enumerate(other.variables) if x in place}
+        # FLINT ignores a mapping from a ring to itself, so go by way of one with other names.
+        between = fmpz_mpoly_ctx.get(("y", self.context.nvars()), "degrevlex")
+        same: dict[Any, Any] = {i: i for i in range(between.nvars())}
+        return f.project_to_context(between, mapping).project_to_context(self.context, same)
 
 
 def _times(f: fmpz_mpoly, g: fmpz_mpoly) -> fmpz_mpoly:

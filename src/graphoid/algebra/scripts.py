@@ -53,7 +53,7 @@ def singular_elimination(count: int) -> str:
 
 
 def singular_saturation(divisors: Sequence[fmpz_mpoly]) -> str:
-    """The steps that saturate. Singular's own `sat` returns different types in different versions."""
+    """The steps that saturate. What Singular's own `sat` returns differs between versions."""
     return "ideal J; I = std(I);\n" + "\n".join(
         f"while (1) {{ J = quotient(I, ideal({d})); if (size(reduce(J, I)) == 0) {{ break; }} "
         "I = std(J); }"

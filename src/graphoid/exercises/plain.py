@@ -43,6 +43,12 @@ def to_plain(value: object) -> Any:
         return int(value)
     if isinstance(value, Real) and not isinstance(value, Rational):
         return float(value)
+    if (
+        hasattr(value, "as_expr")
+        and not isinstance(value, Rational | Collection)
+        and not getattr(value, "is_Matrix", False)
+    ):
+        return str(value.as_expr())  # sympy's text, which the other side parses without eval
     tag, parts = _take_apart(value)
     return [tag, *map(to_plain, parts)]
 
@@ -50,6 +56,7 @@ def to_plain(value: object) -> Any:
 def _take_apart(value: object) -> tuple[str, Collection[object]]:
     if isinstance(value, Rational):
         return "fraction", (value.numerator, value.denominator)
+    value = getattr(value, "generators", value)  # an ideal travels as the list of its generators
     if isinstance(value, CI):
         return "statement", (value.a, value.b, value.given)
     if isinstance(value, Table):

@@ -161,11 +161,13 @@ class Discrete(Model):
 
     def _cone(self, ring: Ring, engine: Engine, seeds: list[fmpz_mpoly]) -> list[fmpz_mpoly]:
         """The toric ideal: binomials from a basis of the design's integer kernel, saturated."""
-        echelon, transform = fmpz_mat(self._design.T.tolist()).hnf(transform=True)
+        echelon, transform = fmpz_mat(self._design.T.tolist()).hnf(True)
         if not (kernel := transform.tolist()[echelon.rank() :]):
             return []
         binomials = [
-            ring.context.from_dict({tuple(max(sign * e, 0) for e in row): sign for sign in (1, -1)})
+            ring.context.from_dict(
+                {tuple(max(sign * int(e), 0) for e in row): sign for sign in (1, -1)}
+            )
             for row in fmpz_mat(kernel).lll().tolist()
         ]
         return engine.saturate(seeds + binomials, [*ring.gens.values()])

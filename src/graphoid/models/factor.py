@@ -104,8 +104,9 @@ class FactorModel(CovarianceModel):
         return [*matrix[np.triu_indices(len(matrix))]]
 
     def _cone(self, ring: Ring, engine: Engine, seeds: list[fmpz_mpoly]) -> list[fmpz_mpoly]:
-        if self.dimension == len(self.coordinates):  # as it is with 2k variables or fewer
+        if self.dimension == len(self.coordinates):
             return []
+        limit(self.factors, (len(self.variables) - 1) // 2, "this ideal", "factors")
         sigma = Sigma(self.variables, ring)
         equations, denominators = of_factors(sigma, self.factors)
         return engine.saturate(seeds + equations, denominators, sigma.band(self.variables))

@@ -120,10 +120,10 @@ class Implicit(ABC):
         # A polynomial can be built to vanish at all the simple points, but not near them too.
         for seed in count():
             point = self.random_parameters(seed=seed)
-            point = {
-                t: x + sympy.Rational(secrets.randbits(64), 2**90) * (seed > 20)
-                for t, x in point.items()
-            }
+            if seed > 20:
+                point = {
+                    t: x + sympy.Rational(secrets.randbits(64), 2**90) for t, x in point.items()
+                }
             result, image = value([fmpq(x.p, x.q) for x in point.values()])
             if result:
                 break
@@ -150,7 +150,7 @@ class Implicit(ABC):
             found.next_degree()
         vars(self)["_found"] = found
         extra = self._normalization(ring) if degree == 1 else []
-        return Polynomials(map(ring.expression, found.by_degree[degree] + extra))
+        return ring.listed(found.by_degree[degree] + extra)
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_found"}
@@ -166,7 +166,7 @@ class Implicit(ABC):
         """
         ring = Ring(self.coordinates)
         found = {str(f): f for f in map(normal, self._markov(ring)) if f}
-        return Polynomials(map(ring.expression, found.values()))
+        return ring.listed(found.values())
 
     def vanishing_ideal(self, **options: Unpack[Options]) -> Ideal:
         """The ideal of all polynomials that vanish on the model, with minimal generators.
@@ -200,4 +200,4 @@ def _evaluate(f: fmpz_mpoly, values: Sequence[Any], zero: Any) -> Any:
 
 def _rational(x: Any) -> sympy.Rational:
     x = fmpq(x)
-    return sympy.Rational(int(x.p), int(x.q), 1)
+    return sympy.Rational(int(x.p), int(x.q))

@@ -5,7 +5,7 @@ from functools import cache
 from itertools import combinations, combinations_with_replacement
 from math import comb
 from random import Random
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import networkx as nx
 import numpy as np
@@ -63,7 +63,7 @@ class Sigma:
         """With the rows and columns in the order given; a principal minor if only rows are."""
         limit(len(rows), MAX_SIZE, "multiplying out a minor", "rows")
         block = [[self.entry[u, v] for v in (rows if columns is None else columns)] for u in rows]
-        return self.one * determinant(block)
+        return self.one * cast(fmpz_mpoly, determinant(block))
 
     def cofactor(self, u: Vertex, v: Vertex, among: Side) -> fmpz_mpoly:
         """The numerator of k_uv, as an entry of the inverse of the block `among`."""
@@ -157,7 +157,8 @@ def of_ug(sigma: Sigma, graph: UG) -> tuple[Presentation, Side]:
     Adding edges makes the graph chordal, and so a DAG's skeleton. On that DAG's model, det Σ is a
     ratio of the minors of its families and sets of parents, so these will do as denominators.
     """
-    network, order, arrows = graph.to_networkx(), [], []
+    network, arrows = graph.to_networkx(), []
+    order: list[Vertex] = []
     while network:
 
         def cost(v: Vertex) -> tuple[int, int]:
@@ -188,7 +189,8 @@ def of_factors(sigma: Sigma, k: int) -> Presentation:
     """
     v = [*sigma.vertices]
     spare, size = len(v) - 2 * k, len(v)
-    hidden, denominators = {}, []
+    hidden: dict[Vertex, tuple[fmpz_mpoly, fmpz_mpoly]] = {}
+    denominators = []
     for start in range(0, size, spare):
         turned = v[start:] + v[:start]
         rows, columns = turned[spare::2], turned[spare + 1 :: 2]

@@ -83,13 +83,12 @@ class MixedGaussian(LinearGaussian):
         column = {v: {v: whole.context.constant(1)} for v in self.variables}  # the columns of I - Λ
         for (u, v), k in self._arrows.items():
             column[v][u] = -whole.context.gen(k)
-        first: dict[int, fmpz_mpoly] = {}
+        first = {-1: (zero := whole.context.constant(0))}  # the first entry of each parameter
         equations = []
         for u, v in combinations_with_replacement(self.variables, 2):
             terms = product(column[u].items(), column[v].items())
-            value = sum(a * whole.adopt(entry[i, j], ring) * b for (i, a), (j, b) in terms)
-            k = self._tops.get((u, v))
-            equations.append(value if k is None else value - first.setdefault(k, value))
+            value = sum((a * whole.adopt(entry[i, j], ring) * b for (i, a), (j, b) in terms), zero)
+            equations.append(value - first.setdefault(self._tops.get((u, v), -1), value))
         basis = engine.groebner(equations, eliminate=count)
         return engine.minimal([ring.adopt(f, whole) for f in basis], seeds)
 

@@ -16,7 +16,7 @@ from flint import fmpz_mat, fmpz_mpoly, fmpz_mpoly_vec, fmpz_poly
 from graphoid.algebra.engine.monomials import Monomials, pack
 
 terms_at_once = 5_000
-"""FLINT's division keeps the divisors' terms on the C stack. The worker, with a large one, lifts this."""
+"""FLINT's division puts the divisors' terms on the C stack. The worker has room for more."""
 
 
 class Divisors:
@@ -42,7 +42,7 @@ class Divisors:
         while True:
             before = f
             for batch in self._batches:
-                f = f.reduction_primitive_part(batch)
+                f = f.reduction_primitive_part(batch)  # type: ignore[attr-defined]
             if len(self._batches) < 2 or f in (before, -before):
                 return f
 
@@ -119,7 +119,8 @@ class Basis(Divisors):
             elif self._chained(*(pair := heapq.heappop(self._pairs))[1:]):
                 continue
             else:
-                f = self.polynomials[pair[2]].spoly(self.polynomials[pair[3]])
+                first, second = (self.polynomials[i] for i in pair[2:])
+                f = first.spoly(second)  # type: ignore[attr-defined]
             if remainder := self.reduce(f):
                 self.add(tidy(remainder) if tidy else remainder)
                 self.generators += [f] * is_input

@@ -1,4 +1,4 @@
-"""The computations that run in the worker. Each takes and returns polynomials of one grevlex ring."""
+"""The computations that run in the worker, on polynomials of one grevlex ring."""
 
 import time
 from collections.abc import Sequence
@@ -67,7 +67,7 @@ def saturate(inputs: Polynomials, divisors: Polynomials, order: Sequence[int]) -
         if (weight := _first_zero_divisor(base, queue[0], order, weights)) is None:
             queue.pop(0)
         else:
-            more = _quotients(base, *_moved(queue[:1], order), weight)
+            more = _quotients(base, _moved(queue[:1], order)[0], weight)
             base = _basis(order, weights).grow([*base.generators, *more])
             queue = [queue[0], *(d for d in divisors if d != queue[0] and not d.is_constant())]
     return [f.project_to_context(home) for f in base.generators]
