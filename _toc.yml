@@ -11,6 +11,9 @@ parts:
     chapters:
       - glob: book/chapters/0[7-9]-*
       - glob: book/chapters/10-*
+  - caption: "Part III: Implicitization"
+    chapters:
+      - glob: book/chapters/1[1-3]-*
   - caption: Guides
     chapters:
       - file: book/guides/readers
