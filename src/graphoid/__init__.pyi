@@ -2,6 +2,8 @@ from .algebra.ideals import Ideal as Ideal
 from .algebra.implicitization import birational as birational
 from .algebra.implicitization import implicitize as implicitize
 from .algebra.maps import RationalMap as RationalMap
+from .algebra.teaching import buchberger as buchberger
+from .algebra.teaching import divide as divide
 from .datasets import dataset as dataset
 from .errors import GraphoidError as GraphoidError
 from .exercises import Exercise as Exercise
