@@ -34,5 +34,6 @@ from .models.loglinear import LogLinear as LogLinear
 from .models.potts import Ising as Ising
 from .models.potts import Potts as Potts
 from .models.structural import SEM as SEM
+from .models.ustatistic import constraint_test as constraint_test
 from .plot import draw as draw
 from .verdict import Verdict as Verdict
