@@ -49,7 +49,8 @@ def constraint_test(polynomial: object, data: Data, *, seed: int | None = 0) -> 
     so fix that before looking. It does not depend on the order of rows or columns. Nor does the
     p-value depend on units, if a change of units only multiplies the polynomial by a number.
 
-    The degree may be 5, and there must be 20 rows for each degree.
+    The degree may be 5, and there must be 20 rows for each degree. The level is approximate: with
+    that few rows, a skewed kernel, as of s11^2 - 1, rejects about 13% of the time in place of 5%.
 
     >>> marks = gd.dataset("marks")
     >>> constraint_test("s_algebra_analysis", marks).p_value < 0.001
