@@ -22,7 +22,10 @@ def export(system: str, names: Sequence[str], polynomials: Sequence[fmpz_mpoly])
         f"{comment} {new} is {old!a}" for old, new in zip(names, safe, strict=True) if old != new
     ]
     texts = [re.sub(r"x([0-9]+)", lambda m: safe[int(m[1])], str(f)) for f in polynomials]
-    variables, generators = ", ".join(safe) or "x", ",\n  ".join(texts)
+    if not names:
+        lines.append(f"{comment} x only gives the ring a variable, and is set to 0")
+        safe, texts = ["x"], [*texts, "x"]
+    variables, generators = ", ".join(safe), ",\n  ".join(texts)
     if system == "macaulay2":
         lines += [f"R = QQ[{variables}];", f"I = promote(ideal(\n  {generators or 0}), R);"]
     else:
