@@ -14,6 +14,9 @@ parts:
   - caption: "Part III: Implicitization"
     chapters:
       - glob: book/chapters/1[1-3]-*
+  - caption: "Part IV: Identifiability"
+    chapters:
+      - glob: book/chapters/1[4-6]-*
   - caption: Guides
     chapters:
       - file: book/guides/readers

@@ -12,6 +12,8 @@ from .graphs import DAG as DAG
 from .graphs import PDAG as PDAG
 from .graphs import UG as UG
 from .graphs import MixedGraph as MixedGraph
+from .identify.census import census as census
+from .identify.equivalence import equivalent as equivalent
 from .independence import CI as CI
 from .independence import Table as Table
 from .independence import derive as derive
@@ -22,6 +24,7 @@ from .independence.covariance import Covariance as Covariance
 from .independence.faithfulness import is_faithful as is_faithful
 from .independence.sample import Sample as Sample
 from .learn.equal_variance import equal_variance as equal_variance
+from .learn.gecs import gecs as gecs
 from .learn.ges import ges as ges
 from .learn.lasso import graphical_lasso as graphical_lasso
 from .learn.lingam import lingam as lingam

@@ -1,0 +1,1 @@
+"""Which colored graphs give the same model: certificates, classes and the census."""
