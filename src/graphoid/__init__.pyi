@@ -13,7 +13,10 @@ from .graphs import PDAG as PDAG
 from .graphs import UG as UG
 from .graphs import MixedGraph as MixedGraph
 from .identify.census import census as census
+from .identify.checker import verify as verify
+from .identify.equivalence import contains as contains
 from .identify.equivalence import equivalent as equivalent
+from .identify.faithless import admits_faithful as admits_faithful
 from .independence import CI as CI
 from .independence import Table as Table
 from .independence import derive as derive

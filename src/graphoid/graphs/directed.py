@@ -22,6 +22,7 @@ from graphoid.graphs.labels import (
     subsets,
 )
 from graphoid.graphs.undirected import UG
+from graphoid.verdict import Verdict
 
 if TYPE_CHECKING:
     from graphoid.graphs.partial import PDAG
@@ -168,6 +169,27 @@ class DAG(Graph):
         lines = [edge for edge in self.edges if edge not in arrows]
         directed, undirected = close_under_meek(arrows, lines)
         return PDAG(directed, undirected=undirected, vertices=self.vertices)
+
+    def is_bpec(self) -> Verdict:
+        """Whether no vertices share a color, and each edge color has two or more edges, one head.
+
+        The witness of a false verdict is the first color class that breaks a rule.
+
+        >>> DAG("1 -> 3 <- 2", colors="1->3 = 2->3").is_bpec().value
+        True
+        >>> DAG("1 -> 2 -> 3", colors="1->2 = 2->3").is_bpec()
+        False: the color class 1->2 = 2->3 has more than one head
+        """
+        for vertices in self.vertex_colors:
+            if len(vertices) > 1:
+                name = " = ".join(map(str, vertices))
+                return Verdict(False, f"the color class {name} has more than one vertex", vertices)
+        for edges in self.edge_colors:
+            if len(edges) == 1 or len({head for _, head in edges}) > 1:
+                name = " = ".join(f"{u}->{v}" for u, v in edges)
+                fault = "only one edge" if len(edges) == 1 else "more than one head"
+                return Verdict(False, f"the color class {name} has {fault}", edges)
+        return Verdict(True, "every shared color is a block of two or more edges with one head")
 
     @staticmethod
     def all(size: int) -> Iterator["DAG"]:
