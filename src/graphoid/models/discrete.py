@@ -157,7 +157,8 @@ class Discrete(Model):
         self._limit_cells(MAX_CELLS_FOR_FORMULAS, "the Markov polynomials")
         rebuilt = self._monomials([*self.inverse.values()])
         cells = zip(self.coordinates, rebuilt, strict=True)
-        return [ring.ratio(p / self.coordinates[0] / ratio - 1)[0] for p, ratio in cells]
+        scale = rebuilt[0] / self.coordinates[0]  # Z; in a Potts model the first monomial is not 1
+        return [ring.ratio(p * scale / monomial - 1)[0] for p, monomial in cells]
 
     def _cone(self, ring: Ring, engine: Engine, seeds: list[fmpz_mpoly]) -> list[fmpz_mpoly]:
         """The toric ideal: binomials from a basis of the design's integer kernel, saturated."""

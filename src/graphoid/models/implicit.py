@@ -158,8 +158,10 @@ class Implicit(ABC):
     def markov_polynomials(self) -> Polynomials:
         """The algebraic Markov property: what the constraints on the parameters say of coordinates.
 
-        A distribution is in the model exactly when all of these vanish at it. They need not
-        generate the vanishing ideal. The model must have a rational inverse.
+        All of them vanish on the model. Conversely, a positive definite matrix or a positive table
+        at which they vanish is in the model, if no denominator of `inverse` is zero there; only a
+        mixed graph needs this proviso. They need not generate the vanishing ideal. A model whose
+        `inverse` is None is refused.
 
         >>> gd.Gaussian(gd.DAG("1 -> 2 -> 3", colors="1->2 = 2->3")).markov_polynomials()
         [s12*s23 - s13*s22, s11*s23 - s12*s22]

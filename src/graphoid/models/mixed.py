@@ -12,13 +12,14 @@ from flint import fmpz_mpoly
 from sympy.polys.matrices import DomainMatrix
 
 from graphoid.algebra.budget import Engine
-from graphoid.algebra.maps import Point
+from graphoid.algebra.maps import Point, RationalMap
 from graphoid.algebra.rings import Ring
 from graphoid.data import Data, Floats, moments
 from graphoid.errors import ConvergenceError, GraphoidError, limit
 from graphoid.graphs import MixedGraph
 from graphoid.independence.covariance import Covariance
 from graphoid.models.gaussian import GaussianFit
+from graphoid.models.instruments import Instruments
 from graphoid.models.linear import LinearGaussian, Matrix
 from graphoid.models.minors import Sigma
 from graphoid.models.regression import Regressions
@@ -74,6 +75,33 @@ class MixedGaussian(LinearGaussian):
         field = sympy.GF(_PRIME)
         entries = {i: {j: field(x) for j, x in enumerate(r) if x} for i, r in enumerate(jacobian)}
         return int(DomainMatrix(entries, jacobian.shape, field).rank())
+
+    @cached_property
+    def inverse(self) -> RationalMap | None:
+        """Formulas for the parameters, or None if they cannot be solved for vertex by vertex.
+
+        They exist for all graphs without a bow, and hold wherever no denominator is zero. None
+        does not prove that there is no inverse. A vertex may have 6 parents, and a formula
+        20,000 terms.
+
+        >>> gd.Gaussian(gd.MixedGraph("1 -> 2 -> 3; 2 <-> 3")).inverse["l23"]
+        s13/s12
+        """
+        solved = Instruments(self, self.graph, ring := self._ring())
+        if solved.unsolved:
+            return None
+        formulas = (ring.expression(f) / ring.expression(g) for f, g in solved.inverse())
+        return RationalMap(dict(zip(self.parameters, formulas, strict=True)), self.coordinates)
+
+    def _markov(self, ring: Ring) -> list[fmpz_mpoly]:
+        solved = Instruments(self, self.graph, self._ring())
+        if solved.unsolved:
+            raise GraphoidError(
+                f"no rational inverse was found for {self!r}: there are too few instruments for "
+                f"the arrows into {solved.unsolved[0]}; "
+                "try invariants(degree=…) or vanishing_ideal()"
+            )
+        return solved.constraints()
 
     def _cone(self, ring: Ring, engine: Engine, seeds: list[fmpz_mpoly]) -> list[fmpz_mpoly]:
         """Eliminate the coefficients from the zero and equal entries of (I - Λ)ᵀ Σ (I - Λ)."""
