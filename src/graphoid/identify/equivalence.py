@@ -27,13 +27,13 @@ def equivalent(a: Model, b: Model) -> Verdict:
     `Certificate`, which for two BPEC DAGs follows the proof that their models differ.
 
     Other models can differ by inequalities alone. They get "no" if a constraint of low degree
-    tells them apart, and are otherwise undecided, unless they are the same model of the same graph.
+    tells them apart, and are otherwise undecided, unless they are one object or have one graph.
 
     >>> chain, fork = gd.Gaussian(gd.DAG("1 -> 2 -> 3")), gd.Gaussian(gd.DAG("1 <- 2 -> 3"))
     >>> equivalent(chain, fork)
     True: the models are equal (the chance of error is below 2⁻⁶⁴)
     >>> equivalent(chain, gd.Gaussian(gd.DAG("1 -> 2 <- 3"))).witness.polynomial
-    s12*s23 - s13*s22
+    -s12*s23 + s13*s22
     """
     if _same(a, b):
         return Verdict(True, "the models have the same definition")
@@ -56,7 +56,7 @@ def contains(a: Model, b: Model) -> Verdict:
 
     >>> chain, edge = gd.Gaussian(gd.DAG("1 -> 2 -> 3")), gd.Gaussian(gd.UG("1 -- 2; 3"))
     >>> bool(contains(chain, edge)), contains(edge, chain).witness.polynomial
-    (True, -s12*s13 + s11*s23)
+    (True, s11*s23 - s12*s13)
     """
     if _same(a, b):
         return Verdict(True, "the models have the same definition")

@@ -30,9 +30,9 @@ def _suspects(graph: Graph, point: Reduced) -> list[Minors]:
     columns = {}
     for j, column in found:
         near = regressors[j]
-        if strays := [i for i, x in zip(place, column, strict=True) if i not in near and x]:
-            if strays := [i for i in strays if i != j]:
-                return [Minors((partial(i, j, ordered(near)),)) for i in strays]
+        others = (i for i, x in zip(place, column, strict=True) if i not in near and x)
+        if strays := [i for i in others if i != j]:
+            return [Minors((partial(i, j, ordered(near)),)) for i in strays]
         columns[j] = column
 
     def ratio(edge: Edge) -> Ratio:
@@ -55,7 +55,7 @@ def _parents_first(parents: dict[Vertex, set[Vertex]]) -> list[Vertex]:
 
 
 def _regressions(point: Reduced, order: Sequence[Vertex]) -> Iterable[tuple[Vertex, list[Any]]]:
-    """Regress each vertex on all earlier ones: minus the coefficients, and the residual variance."""
+    """Regress each vertex on all earlier ones: minus the slopes, and the residual variance."""
     size, sigma = len(order), point.matrix
     inverse = nmod_mat(size, size, point.prime)  # of the block of the earlier vertices
     for v in order:
