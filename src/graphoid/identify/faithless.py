@@ -7,9 +7,10 @@ from graphoid.errors import GraphoidError, limit
 from graphoid.graphs import DAG, UG
 from graphoid.graphs.labels import subsets
 from graphoid.identify.certificate import partial
-from graphoid.identify.points import CHANCE, TRIALS, Colored, Reduced, _generic, _simple
+from graphoid.identify.points import CHANCE, TRIALS, Reduced, _generic, _simple
 from graphoid.independence import CI
-from graphoid.models.gaussian import Gaussian
+from graphoid.models.directed import DirectedGaussian
+from graphoid.models.undirected import UndirectedGaussian
 from graphoid.verdict import Verdict
 
 MAX_VERTICES = 12
@@ -31,8 +32,7 @@ def admits_faithful(graph: DAG | UG) -> Verdict:
     if not isinstance(graph, DAG | UG):
         raise GraphoidError(f"expected a DAG or a UG, not {graph!r}")
     limit(len(graph.vertices), MAX_VERTICES, "looking for a faithful distribution", "vertices")
-    model = Gaussian(graph)
-    assert isinstance(model, Colored)
+    model = DirectedGaussian(graph) if isinstance(graph, DAG) else UndirectedGaussian(graph)
     statements = [
         (i, j, given)
         for i, j in combinations(graph.vertices, 2)
