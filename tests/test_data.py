@@ -28,6 +28,7 @@ METHODS = {
     "factor": lambda names: gd.FactorModel(sorted(set(names)), factors=1).fit,
     "pc": lambda names: gd.pc,
     "ges": lambda names: gd.ges,
+    "gecs": lambda names: gd.gecs,
     "equal_variance": lambda names: gd.equal_variance,
     "lingam": lambda names: gd.lingam,
     "lasso": lambda names: lambda *data, **more: gd.graphical_lasso(*data, penalty=0.1, **more),
@@ -110,7 +111,7 @@ def rescaled(frame):
     return frame.assign(X1=frame.X1 / 1000, X3=frame.X3 * 1000) + 1000
 
 
-@every_method("equal_variance", "lasso")
+@every_method("equal_variance", "gecs", "lasso")
 def test_units_and_origin_do_not_matter(method):
     frame = load("sim_uniform_p6.csv" if method == "lingam" else "sim_gaussian_p6.csv")
     assert outcome(method, frame) == outcome(method, rescaled(frame))
@@ -125,7 +126,7 @@ def test_units_matter_with_colors_only(kind):
         assert same == (not colors)
 
 
-@pytest.mark.parametrize("method", ["equal_variance", "lasso"])
+@pytest.mark.parametrize("method", ["equal_variance", "gecs", "lasso"])
 def test_nothing_is_standardized_silently(method):
     frame = load("sim_gaussian_p6.csv")
     assert outcome(method, frame) != outcome(method, rescaled(frame))
