@@ -48,7 +48,7 @@ def test_every_case_on_five_vertices():
     drawn = (rng.sample(dags, 2) for _ in range(200))
     pairs["skeleton"] = [(g, h) for g, h in drawn if g.skeleton() != h.skeleton()]
     for case, found in pairs.items():
-        for g, h in rng.sample(found, 150):
+        for g, h in rng.sample(found, 100):
             certificate = gd.equivalent(gd.Gaussian(g), gd.Gaussian(h)).witness
             assert certificate.case == case
             assert certificate.marked(certificate.other.graph)

@@ -37,22 +37,27 @@ def argue(g: DAG, h: DAG) -> Argument:
             for k, _ in rest
             if color[i, head] != color[k, head]
         )
-    parents = {graph: {v: graph.parents(v) for v in g.vertices} for graph in (g, h)}
-    for owner, other in roles:
-        mine, theirs = parents[owner], parents[other]
+    in_g, in_h = _parents(g), _parents(h)
+    for owner, mine, theirs in ((g, in_g, in_h), (h, in_h, in_g)):
         for k in g.vertices:
             for i in ordered(mine[k] - theirs[k]):
                 if apart := [j for j in mine[k] - mine[i] - {i} if i not in mine[j]]:
                     j = ordered(apart)[0]
                     return Argument("v-structure", owner, _missing_edge(owner, i, j), (i, k, j))
-    children = {v: (g.children(v), h.children(v)) for v in g.vertices}
     left = set(g.vertices)
-    while common := {v for v in left if all(map(left.isdisjoint, children[v]))}:
-        left -= common
-    j = next(v for v in ordered(left) if left.isdisjoint(children[v][0]))
-    head = ordered(children[j][1] & left)[0]
+    while common_sinks := left.difference(*(in_g[v] | in_h[v] for v in left)):
+        left -= common_sinks
+    j = ordered(left.difference(*(in_g[v] for v in left)))[0]
+    head = next(v for v in ordered(left) if j in in_h[v])
     i = next(u for block in h.edge_colors if (j, head) in block for u, _ in block if u != j)
     return Argument("sink", h, _one_color(h, i, j, head), (i, head, j))
+
+
+def _parents(dag: DAG) -> dict[Vertex, set[Vertex]]:
+    parents: dict[Vertex, set[Vertex]] = {v: set() for v in dag.vertices}
+    for u, v in dag.edges:
+        parents[v].add(u)
+    return parents
 
 
 def _missing_edge(dag: DAG, i: Vertex, j: Vertex) -> Minors:

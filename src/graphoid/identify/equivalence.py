@@ -116,7 +116,7 @@ def _by_low_degrees(first: Model, roles: Sequence[tuple[Model, Model]]) -> Verdi
                 return _refuted(first, Certificate(f, owner, other, verdict.witness.parameters))
     return Verdict(
         None,
-        "no constraint of low degree settles it, and even equal ideals would not: "
+        "a quick search found no constraint that settles it, and equal ideals would not: "
         "such models can differ by inequalities",
     )
 
