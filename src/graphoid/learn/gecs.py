@@ -1,6 +1,7 @@
 """Learn a BPEC DAG: exactly where that is cheap, and by greedy edge-colored search beyond."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from numbers import Integral
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ from graphoid.graphs.labels import Vertex
 from graphoid.learn.bpec_exact import optimum
 from graphoid.learn.bpec_scores import Blocks, BlockScores, members
 from graphoid.learn.gecs_moves import Climber, Neighborhoods
-from graphoid.learn.gecs_schedules import RESTARTS, SCHEDULES, best_of_runs, climb
+from graphoid.learn.gecs_schedules import SCHEDULES, best_of_runs, climb, restarts
 
 EXACT_BY_DEFAULT = 12
 MAX_EXACT = 13
@@ -30,13 +31,25 @@ class Step(NamedTuple):
 class GECSResult(DAG):
     """A BPEC DAG with its `bic`. It is `optimal` if the search proved that none scores higher.
 
-    After a single greedy run, `trace` lists the steps. The result is equal to the plain DAG.
+    It is equal to the plain DAG with the same edges and colors.
     """
 
     bic: float
     optimal: bool
-    trace: tuple[Step, ...]
     _origin: str
+    _scores: BlockScores
+    _history: Sequence[tuple[str, Sequence[Blocks]]]
+
+    @cached_property
+    def trace(self) -> tuple[Step, ...]:
+        """The steps of a single greedy run. Other searches have none.
+
+        >>> found = gecs(covariance=[[1, 0, 1], [0, 1, 1], [1, 1, 3]], n=1000, search="phases")
+        >>> [step.move for step in found.trace]
+        ['add color']
+        """
+        names, bic = self.vertices, self._scores.bic
+        return tuple(Step(move, _graph(state, names), bic(state)) for move, state in self._history)
 
     def _summary(self) -> str:
         return f"BIC {self.bic:.1f}: {self._origin}"
@@ -67,7 +80,8 @@ def gecs(
 
     - `"auto"`, the default `search`, is exact on up to 12 variables and greedy on more.
     - `"exact"` finds the largest BIC, up to rounding errors, on at most 13 variables.
-    - `"greedy"` is the best of four schedules and 300 restarts drawn from `seed`, on at most 60.
+    - `"greedy"` is the best of four schedules and up to 300 restarts drawn from `seed`, on at most
+      60 variables. It often misses the optimum on ten or more, and 50 take about a minute.
     - `"phases"` is one run of GECS as Boege, Kubjas, Misra and Solus schedule it. The other
       schedules are `"rounds"` (each move in turn), `"steepest"` (always the best of all moves) and
       `"exhaust"` (each phase until none of its moves helps).
@@ -85,21 +99,23 @@ def gecs(
     limit(len(names), MAX_VARIABLES, "GECS", "variables")
     if search == "auto":
         search = "exact" if len(names) <= EXACT_BY_DEFAULT else "greedy"
-    trace = []
+    history = []
     if search == "exact":
         limit(len(names), MAX_EXACT, "the exact search", "variables")
         state, origin = optimum(scores), "the proved optimum among BPEC DAGs"
     elif search == "greedy":
         state = best_of_runs(scores, int(seed))
-        origin = f"the best of {len(SCHEDULES) + RESTARTS} greedy runs, not proved optimal"
+        origin = (
+            f"the best of {len(SCHEDULES) + restarts(len(names))} greedy runs, not proved optimal"
+        )
     else:
         run = climb(Climber(Neighborhoods(scores), [()] * len(names)), search)
         state, origin = run.state, f"one greedy run ({search}), not proved optimal"
-        trace = [Step(move, _graph(s, names), scores.bic(s)) for move, s in run.history]
+        history = run.history
     graph = _graph(state, names)
     result = GECSResult(graph.edges, vertices=names, colors=graph.edge_colors)
     vars(result).update(bic=scores.bic(state), optimal=search == "exact")
-    vars(result).update(trace=tuple(trace), _origin=origin)
+    vars(result).update(_origin=origin, _scores=scores, _history=history)
     return result
 
 

@@ -7,7 +7,14 @@ from graphoid.learn.bpec_scores import Blocks, BlockScores, members
 from graphoid.learn.gecs_moves import MOVES, PHASES, Climber, Neighborhoods
 from graphoid.progress import progress
 
-RESTARTS = 300
+
+def restarts(size: int) -> int:
+    """How often to start again: less often on more than 20 vertices, where a run is costly.
+
+    >>> restarts(20), restarts(50)
+    (300, 48)
+    """
+    return min(300, 120_000 // size**2)
 
 
 def _phases(dag: Climber) -> None:
@@ -63,12 +70,12 @@ def best_of_runs(scores: BlockScores, seed: int) -> list[Blocks]:
         return int(random() * bound)
 
     ends = []
-    with progress("GECS", len(SCHEDULES) + RESTARTS, "runs") as bar:
+    with progress("GECS", len(SCHEDULES) + restarts(size), "runs") as bar:
         for schedule in SCHEDULES:
             ends.append(climb(Climber(around, [()] * size), schedule))
             bar.update()
         best = max(ends, key=lambda dag: dag.gain)
-        for restart in range(RESTARTS):
+        for restart in range(restarts(size)):
             order, state = [*best.descendants()][::-1], [*best.state]
             moved = [below(size) for _ in range(1 + restart % 3)]
             for v in moved:
