@@ -73,7 +73,7 @@ def _simple(model: Colored) -> Iterator[Reduced]:
     """Points of the model with positive integer parameters, in a fixed order, small ones first."""
     rng = Random(0)
     for attempt in count():
-        most = 2 + attempt**2
+        most = max(2, len(model.parameters) // 10) + attempt**2
         values = [1 + int(rng.random() * most) for _ in model.parameters]
         if isinstance(model, UndirectedGaussian):  # a dominant diagonal makes K positive definite
             crowd = int((model._color >= 0).sum(axis=1).max()) - 1

@@ -28,7 +28,11 @@ def _blocked(edges: list[Edge]) -> DAG:
 
 
 def _both(g: DAG, h: DAG) -> str:
-    return f"{code(h, 'h').splitlines()[0]}\n{code(g)}"
+    """Code that defines both graphs, an argument to a line, and draws the first."""
+    text = f"{code(h, 'h').splitlines()[0]}\n{code(g)}"
+    return (
+        text.replace('("', '(\n    "').replace(", colors", ",\n    colors").replace('")', '",\n)')
+    )
 
 
 def _require_edges(found: DAG, g: DAG) -> None:
