@@ -196,3 +196,27 @@ def test_minors_print_as_minors():
     latex = gd.Gaussian(gd.UG("1 -- 2 -- 3 -- 4 -- 1")).vanishing_ideal()._repr_latex_()
     assert r"|\Sigma_{123,134}|" in latex and r"|\Sigma_{124,234}|" in latex
     assert r"\sigma_{12}^{2}" in gd.Ideal(["s12^2 - s11*s13"])._repr_latex_()
+
+
+def test_a_greek_letter_is_not_its_latin_neighbor():
+    assert gd.implicitize({"x": "θ", "y": "t"}) == gd.Ideal([])
+    assert gd.RationalMap({"x": "λ - l"})({"λ": 3, "l": 1}) == {x: 2}
+
+
+@pytest.mark.parametrize(
+    "attempt",
+    [
+        lambda: gd.Ideal(["xy - 1", "x - y"]),
+        lambda: gd.Ideal(["p0p2 - p1^2", "p0 + p1 + p2 - 1"]),
+        lambda: "xy - 1" in gd.Ideal(["x*y - 1"]),
+        lambda: gd.divide("x^2*y", ["xy - 1"]),
+        lambda: gd.buchberger(["x^2 - y", "xy - 1"]),
+    ],
+)
+def test_a_forgotten_star_is_not_a_new_variable(attempt):
+    with pytest.raises(gd.GraphoidError, match=r"write (x\*y|p0\*p2)"):
+        attempt()
+
+
+def test_any_name_can_be_declared():
+    assert "xy - x*y" in gd.Ideal(["xy = x*y"], "x y xy")

@@ -14,7 +14,7 @@ from graphoid.algebra.engine.basis import Divisors
 from graphoid.algebra.engine.jobs import ORDERS, is_homogeneous
 from graphoid.algebra.engine.monomials import Monomials, pack
 from graphoid.algebra.parsing import read
-from graphoid.algebra.rings import Ring, symbols_in, variables_of
+from graphoid.algebra.rings import Ring, inferred, symbols_in, variables_of
 from graphoid.errors import GraphoidError, limit, unknown
 
 MAX_VARIABLES = 600
@@ -26,6 +26,7 @@ class Ideal:
     Generators are text or sympy expressions. The variables default to those that appear, in
     alphabetical order, and term orders take the first as the largest. Each Gröbner computation may
     take `seconds=60` and `megabytes=1500`, and `engine="singular"` hands it to Singular.
+    The names s21 and k21 stand for s12 and k12, as entries of symmetric matrices.
 
     >>> circle_and_line = Ideal(["x^2 + y^2 - 1", "x - y"])
     >>> "2*y^2 - 1" in circle_and_line, circle_and_line == Ideal(["x = y", "2*x*y = 1"])
@@ -37,7 +38,7 @@ class Ideal:
     ) -> None:
         known = None if variables is None else variables_of(variables)
         expressions = [read(f, known) for f in as_list(generators)]
-        self._ring = checked_ring(symbols_in(expressions) if known is None else known)
+        self._ring = checked_ring(inferred(expressions) if known is None else known)
         self._polynomials = [p for f in expressions if (p := self._ring.polynomial(f))]
         self._budget, self._declared = Budget(**options), known is not None
 
@@ -98,7 +99,7 @@ class Ideal:
     def __contains__(self, f: object) -> bool:
         """Membership. A symbol that is not among declared variables is refused as a likely typo."""
         expression = read(f, self.variables if self._declared else None)
-        home = Ring(symbols_in([expression]))
+        home = Ring(self.variables if self._declared else inferred([expression, *self.variables]))
         return self._holds(home.polynomial(expression), home)
 
     def _holds(self, f: fmpz_mpoly, home: Ring) -> bool:

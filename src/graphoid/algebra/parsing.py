@@ -15,14 +15,16 @@ _MAX_BULK = 12_000
 """A bound on the degree plus the bits of any number, checked before a power is computed."""
 _NUMBER = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]{1,3})?"
 _NAME = r"[^\W\d][\w.]*"
-_PLAIN = str.maketrans("−–·×⋅σλωθ₀₁₂₃₄₅₆₇₈₉[]", "--***slwt0123456789()", "\ufeff")
+_PLAIN = str.maketrans("−–·×⋅₀₁₂₃₄₅₆₇₈₉[]", "--***0123456789()", "\ufeff")
+_LATIN = dict(zip("σλωθ", "slwt", strict=True))
 _Node = tuple[sympy.Expr, int]
 
 
 def read(value: object, known: Collection[sympy.Symbol] | None = None) -> sympy.Expr:
     """An expression, from text, a number or sympy. Its symbols must be among the known ones.
 
-    Text may use ^ or ** for powers, and one "=". Decimals are exact, and s21 means s12.
+    Text may use ^ or ** for powers, and one "=". Decimals are exact. Both s21 and σ12 mean s12,
+    but a Greek letter without an index is a variable of its own.
 
     >>> read("0.1*x^2 = s21")
     -s12 + x**2/10
@@ -48,7 +50,8 @@ class _Parser:
         text = re.sub(
             "[⁰¹²³⁴⁵⁶⁷⁸⁹]+", lambda m: "^" + "".join(str("⁰¹²³⁴⁵⁶⁷⁸⁹".index(c)) for c in m[0]), text
         )
-        tokens = re.findall(rf"{_NUMBER}|{_NAME}|\*\*|==|\S", text.translate(_PLAIN))
+        text = re.sub(r"\b[σλωθ](?=\w)", lambda m: _LATIN[m[0]], text.translate(_PLAIN))
+        tokens = re.findall(rf"{_NUMBER}|{_NAME}|\*\*|==|\S", text)
         self.rest, self.depth = ["", *tokens[::-1]], 0
 
     def take(self, *choices: str) -> str | None:

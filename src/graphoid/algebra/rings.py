@@ -29,6 +29,18 @@ def symbols_in(expressions: Iterable[sympy.Expr]) -> tuple[sympy.Symbol, ...]:
     )
 
 
+def inferred(expressions: Iterable[sympy.Expr]) -> tuple[sympy.Symbol, ...]:
+    """The variables when none are declared. Beside x and y, the name xy is refused as a typo."""
+    found = symbols_in(expressions)
+    names = {s.name for s in found}
+    for name in (s.name for s in found):
+        if len(factors := re.findall(r"\D\d*", name)) > 1 and {*factors} <= names:
+            raise GraphoidError(
+                f"{name} would be a variable of its own: write {'*'.join(factors)}, or rename it"
+            )
+    return found
+
+
 def variables_of(
     names: object, known: Sequence[sympy.Symbol] | None = None
 ) -> tuple[sympy.Symbol, ...]:

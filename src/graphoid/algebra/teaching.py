@@ -13,7 +13,7 @@ from graphoid.algebra.display import Polynomials
 from graphoid.algebra.engine.jobs import ORDERS
 from graphoid.algebra.ideals import as_list, checked_ring
 from graphoid.algebra.parsing import read
-from graphoid.algebra.rings import symbols_in, variables_of
+from graphoid.algebra.rings import inferred, variables_of
 from graphoid.errors import GraphoidError, TooLargeError, unknown
 
 MAX_STEPS = 2_000
@@ -184,7 +184,7 @@ def _read(
         raise unknown("term order", order, ORDERS)
     known = None if variables is None else variables_of(variables)
     expressions = [read(f, known) for f in polynomials]
-    checked = checked_ring(symbols_in(expressions) if known is None else known)
+    checked = checked_ring(inferred(expressions) if known is None else known)
     ring = PolyRing(checked.variables or [sympy.Dummy()], sympy.QQ, order)
     return ring, [
         ring({tuple(map(int, m)): sympy.QQ(int(c), scale) for m, c in top.terms()})

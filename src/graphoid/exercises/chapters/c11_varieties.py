@@ -114,14 +114,14 @@ def tell_apart(dice: Dice) -> Problem:
         return f"answer = gd.Gaussian(g).minor({rows}, {columns})"
 
     return Problem(
-        question=f"""The DAG `h` is `g` with the further edges {a} → {d} and {a} → {e}. Give a
-polynomial that vanishes on the Gaussian model of `g` and not on that of `h`. You may use
+        question=f"""Let h be the DAG `g` with the further edges {a} → {d} and {a} → {e}. Give a
+polynomial that vanishes on the Gaussian model of `g` and not on that of h. You may use
 `gd.Gaussian(g).minor(rows, columns)`.""",
         setup=code(g),
         hint="Find a d-separation that the new edges destroy, and use Proposition 11.12.",
         judge=judge,
         solution=minor([a, b, c], [d, b, c]),
-        explanation=f"""In `g`, the parents {b} and {c} of {d} separate it from {a}. In `h` they do
+        explanation=f"""In `g`, the parents {b} and {c} of {d} separate it from {a}. In h they do
 not, and by Theorem 9.4 this minor is, up to a factor that is never zero, the coefficient of the new
 edge {a} → {d}.""",
         wrong=[minor([b, a], [c, a]), minor([a, b], [d, b]), minor([a], [d])],

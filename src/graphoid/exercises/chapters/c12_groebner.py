@@ -42,11 +42,15 @@ def _judge_groebner(ideal: Ideal, polynomials: list[sympy.Expr], order: str) -> 
     return RIGHT
 
 
-def _refute(f: sympy.Expr, phi: RationalMap) -> Verdict:
-    """A point of the image at which f is not zero, for a polynomial known to have one."""
+def _refute(f: sympy.Expr, phi: RationalMap, *, chances: bool = False) -> Verdict:
+    """A point of the image at which f is not zero, for a polynomial known to have one.
+
+    The parameters are small whole numbers, or fractions if they are chances.
+    """
     for attempt in count():
         dice, size = Dice("groebner", attempt), 5 + attempt
-        at = {t: sympy.Rational(dice.integer(1, size - 1), size) for t in phi.parameters}
+        scale = size if chances else 1
+        at = {t: sympy.Rational(dice.integer(1, size - 1), scale) for t in phi.parameters}
         if value := read(f, [*phi]).xreplace(point := phi(at)):
             break
     return wrong(f"The parameters {at} give the point {point}, where {f} equals {value}.")
@@ -323,7 +327,7 @@ def mixture(dice: Dice) -> Problem:
         if f in Ideal([sum(p) - 1], p):
             return wrong(f"{f} vanishes on every distribution, whatever is in the bag.")
         if f not in Ideal([sum(p) - 1, cubic], p, seconds=_SECONDS):
-            return _refute(f, RationalMap(formulas))
+            return _refute(f, RationalMap(formulas), chances=True)
         return RIGHT
 
     return Problem(
