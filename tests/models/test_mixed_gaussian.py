@@ -110,3 +110,10 @@ def test_data_far_from_the_model_reach_a_stationary_point(text, seed):
             float,
         )
         assert abs(np.trace(slope @ (k @ s - np.eye(4)))) < 1e-4 * np.trace(slope @ slope) ** 0.5
+
+
+def test_zero_regressions_do_not_trap_the_fit_at_a_saddle(monkeypatch):
+    monkeypatch.setattr(mixed, "MAX_STEPS", 10)
+    model = gd.Gaussian(gd.MixedGraph("1 -> 2 -> 3; 2 <-> 3"))
+    with pytest.raises(ConvergenceError):  # a limit of the model, but not in it
+        model.fit(covariance=[[1, 0, 0.5], [0, 1, 0], [0.5, 0, 1]], n=50)

@@ -53,7 +53,10 @@ class Birational(NamedTuple):
     variables: tuple[sympy.Symbol, ...]
 
     def ideal(self, **options: Unpack[Options]) -> Ideal:
-        """The saturation: the whole vanishing ideal, if the constraints generate a prime ideal."""
+        """The saturation: the vanishing ideal, if the constraints generate that of the parameters.
+
+        For example, linear constraints do, but `a^2` and `a^2 + b^2` do not.
+        """
         return Ideal(self.polynomials, self.variables, **options).saturate(self.denominators)
 
 
@@ -62,6 +65,7 @@ def birational(formulas: Formulas, inverse: Formulas, constraints: object = ()) 
 
     `inverse` recovers each parameter from the coordinates. If the map does not fill the space of
     its coordinates, the equations for lying on its image come after those of the constraints.
+    Constraints are refused if the inverse is undefined on a whole component of their solutions.
 
     >>> line = birational({"x": "a", "y": "a*b"}, {"a": "x", "b": "y/x"}, ["a = b"])
     >>> line.polynomials, line.denominators
@@ -75,6 +79,9 @@ def birational(formulas: Formulas, inverse: Formulas, constraints: object = ()) 
         raise GraphoidError(f"{clash[0]} is both a coordinate and a parameter: rename one")
     source, target = checked_ring(phi.parameters), checked_ring([*phi])
     for t, formula in psi.items():
+        bottom = target.expression(target.ratio(formula)[1])
+        if not source.ratio(bottom.xreplace(dict(phi)))[0]:
+            raise GraphoidError(f"the denominator {bottom} of {t} vanishes on the whole image")
         if source.ratio(back := formula.xreplace(dict(phi)) - t)[0]:
             raise GraphoidError(
                 f"the inverse does not recover {t}: it is off by {sympy.factor(back)}"
@@ -88,9 +95,16 @@ def birational(formulas: Formulas, inverse: Formulas, constraints: object = ()) 
     bottoms = [target.ratio(formula)[1] for formula in psi.values()]
     divisors = factors([*bottoms, *(target.ratio(g.xreplace(dict(psi)))[0] for g in poles)])
     allowed = Ideal(wanted, phi.parameters)
+    if 1 in allowed:
+        raise GraphoidError(f"the constraints {wanted} contradict each other")
+    linear = all(source.polynomial(h).total_degree() <= 1 for h in wanted)  # one component
     for d in map(target.expression, divisors):
-        if source.expression(source.ratio(d.xreplace(dict(phi)))[0]) in allowed:
-            raise GraphoidError(f"the constraints make the denominator {d} vanish on the model")
+        pole = source.expression(source.ratio(d.xreplace(dict(phi)))[0])
+        if pole in allowed or (not linear and allowed.saturate(pole) != allowed):
+            raise GraphoidError(
+                f"the constraints make the denominator {d} vanish on the model, "
+                "or on a whole component of it"
+            )
     tops = (normal(target.ratio(f)[0]) for f in pulled)
     return Birational(
         target.listed(filter(None, tops)),

@@ -236,10 +236,15 @@ class MixedGaussian(LinearGaussian):
         regressions = Regressions(self.graph, sample)
         zero = np.zeros(len(self.graph.edge_colors))
         usual = regressions.coefficients(regressions.variances(zero))
+        spread = np.sqrt(sample.covariance.diagonal())
+        unit = np.ones_like(usual)
+        for tail, head, k in self._steps:
+            unit[k] = spread[head] / spread[tail]
+        scale = np.where(abs(usual) > 1e-6 * unit, usual, unit)  # zero may be a saddle point
         perfect = np.linalg.slogdet(sample.covariance)[1] + len(self.variables)
         ends: list[tuple[float, Floats, bool]] = []
         with progress("fitting", unit="starts") as bar:
-            for start in [usual, *usual * (6 * fixed_starts(len(usual)) - 3)]:
+            for start in [usual, *scale * (6 * fixed_starts(len(usual)) - 3)]:
                 uncorrelated = np.zeros(len(self.graph.bidirected))
                 values = np.concatenate([start, regressions.variances(start), uncorrelated])
                 if not ends:

@@ -104,7 +104,11 @@ def saturation(dice: Dice) -> Problem:
                 point = chain.random_parameters(seed=seed)
                 point[l23] = k * point[l12]
                 if found := value.xreplace(point):
-                    return wrong(f"At the parameters {point}, {f} equals {found}.")
+                    at = ", ".join(f"{p} = {x}" for p, x in point.items())
+                    return wrong(
+                        f"{f} does not vanish on the model: at {at}, "
+                        f"its value is about {found.evalf(3)}."
+                    )
         return judge_basis(Ideal(basis, chain.coordinates), polynomials)
 
     return Problem(
@@ -113,8 +117,11 @@ def saturation(dice: Dice) -> Problem:
         hint="Translate the missing edge and the constraint. Then deal with the denominators.",
         judge=judge,
         solution=f"markov = gd.Ideal({basis[:2]})\nanswer = markov.saturate('s11*s22')",
-        explanation=rf"""Saturation adds ${k}\sigma_{{12}}^2 - \sigma_{{11}}\sigma_{{13}}$, and
-Theorem 13.7 shows that nothing else is missing.""",
+        explanation=rf"""Saturation adds ${k}\sigma_{{12}}^2 - \sigma_{{11}}\sigma_{{13}}$.
+Nothing else is missing. After division by $\sigma_{{11}}\sigma_{{22}}$, the two Markov polynomials
+express $\sigma_{{23}}$ and $\sigma_{{13}}$ through the other four entries. So any $f$, times a
+power of $\sigma_{{11}}\sigma_{{22}}$, is a combination of the two plus a polynomial $r$ in those
+four. On the model the four range over an open set. If $f$ vanishes there, then $r = 0$.""",
         wrong=[f"answer = {basis[:2]}", f"answer = ['s12*s22 - {k}*s11*s23']"],
         also_right=[f"answer = {basis}"],
     )
