@@ -9,6 +9,7 @@ import zipfile
 from importlib.metadata import version
 
 import pytest
+from classroom import CONFINE
 from importlinter.cli import lint_imports
 from packaging.requirements import Requirement
 from support import ROOT
@@ -79,7 +80,7 @@ def test_every_command_works_from_a_wheel(tmp_path):
         "book --out site",
         "start work --no-open",
         "assign dags.moral --out hw",
-        "grade hw hw/solutions --out grades",
+        " ".join(["grade hw hw/solutions --out grades", *CONFINE]),
     ]:
         python("-m", "graphoid", *command.split())
     assert len([*(home / "work").iterdir()]) == len([*(ROOT / "book/chapters").glob("*.ipynb")])

@@ -2,13 +2,13 @@
 
 import argparse
 import os
-import secrets
 import subprocess
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from graphoid.course import assignment, batch, book
+from graphoid.course import assignment, batch, book, handouts
+from graphoid.course.roster import read_roster
 from graphoid.errors import GraphoidError
 
 
@@ -40,21 +40,38 @@ def _start(args: argparse.Namespace) -> None:
             raise GraphoidError("JupyterLab stopped with the error above; the notebooks are safe")
 
 
+def _say(line: str) -> None:
+    """Print a line that may hold a student's text, which must not steer the terminal."""
+    text = "".join(c if c.isprintable() else "?" for c in line)
+    print(
+        text.encode(sys.stdout.encoding or "utf-8", "replace").decode(
+            sys.stdout.encoding or "utf-8"
+        ),
+        flush=True,
+    )
+
+
 def _assign(args: argparse.Namespace) -> None:
-    seed = 1 + secrets.randbelow(999_999) if args.seed is None else args.seed
-    tasks = assignment.choose(args.exercises, seed)
-    assignment.write(tasks, args.out)
-    print(f"Hand out {args.out / 'release'}, and keep the rest of {args.out} to yourself.")
-    if public := [task.exercise.id for task in tasks if not task.seed]:
-        print(f"The book prints the solutions of these very instances: {', '.join(public)}")
+    if args.roster and args.seed is not None:
+        raise GraphoidError("with --roster each student has their own seed, so leave out --seed")
+    students = read_roster(args.roster, args.id_column) if args.roster else []
+    chosen = assignment.choose(args.exercises, students, args.seed)
+    handouts.write(chosen, args.out)
+    if students:
+        ids = ", ".join(student.id for student in students[:5]) + ", ..." * (len(students) > 5)
+        _say(f"Made a notebook for each of {len(students)} students: {ids}")
+    _say(f"Hand out {args.out / 'release'}, and keep the rest of {args.out} to yourself.")
+    if fixed := [task.exercise.id for task in chosen.tasks if task.seed == 0]:
+        _say(f"These do not vary, and the book prints the solutions of its own: {', '.join(fixed)}")
 
 
 def _grade(args: argparse.Namespace) -> None:
-    options = {"timeout": args.timeout, "jobs": args.jobs}
-    for result in batch.grade_all(args.homework, args.submissions, args.out, **options):
-        line = f"{result.student}: {result.score} ({result.status})"
-        print("".join(c if c.isprintable() else "?" for c in line), flush=True)
-    print(f"Marks are in {args.out / 'grades.csv'}, feedback in {args.out / 'feedback'}")
+    course = batch.Class(args.homework, args.out)
+    options = {"timeout": args.timeout, "jobs": args.jobs, "confined": not args.no_sandbox}
+    course.grade(args.submissions, say=_say, **options)
+    for notice in sorted(course.folder.notices):
+        _say(notice)
+    _say(f"The results are in {args.out}; summary.html lists whatever needs a look.")
 
 
 def _positive(kind: Callable[[str], float]) -> Callable[[str], float]:
@@ -85,16 +102,20 @@ def _parser() -> argparse.ArgumentParser:
     add("--no-open", action="store_true", help="do not open JupyterLab")
 
     add = command(_assign, "make an assignment")
-    add("exercises", nargs="+", metavar="EXERCISE", help="a chapter's number or an exercise's id")
+    what = "a chapter's number, an exercise's id or a Python file, with an optional =POINTS"
+    add("exercises", nargs="+", metavar="EXERCISE", help=what)
+    add("--roster", type=Path, metavar="FILE", help="give each of these students their own copy")
+    add("--id-column", metavar="NAME", help="the roster's column of ids, if it is not found")
     add("--out", type=Path, required=True, metavar="HW", help="a new folder")
     add("--seed", type=int, metavar="N", help="picks the instances (default random; 0 the book's)")
 
     add = command(_grade, "run and mark submitted notebooks")
     add("homework", type=Path, metavar="HW", help="the folder that assign made")
-    add("submissions", type=Path, metavar="SUBMISSIONS", help="a folder of STUDENT.ipynb files")
+    add("submissions", type=Path, metavar="SUBMISSIONS", help="a folder, a zip or one notebook")
     add("--out", type=Path, required=True, metavar="GRADES", help="the folder for the results")
     add("--timeout", type=_positive(float), default=30, metavar="SECONDS", help="per cell (30)")
     add("--jobs", type=_positive(int), default=os.cpu_count(), metavar="N", help="kernels at once")
+    add("--no-sandbox", action="store_true", help="only inside a container with nothing of value")
     return parser
 
 

@@ -1,26 +1,23 @@
-import csv
+"""One notebook at a time: answers, and everything that a notebook can do wrong."""
+
 import json
+import os
+import re
 import shutil
-from dataclasses import replace
+import socket
+import subprocess
 
 import nbformat
+import psutil
 import pytest
+from classroom import before, edited, graphoid, needs_sandbox, rows
 from support import DATA
 
 from graphoid.cli import main
-from graphoid.course import assignment, cells, grading
+from graphoid.course import assignment, cells, grading, sandbox
 from graphoid.exercises import catalog
 
 IDS = ["separation.grid", "dags.blanket", "dags.moral"]
-
-
-def graphoid(*arguments):
-    return main([str(argument) for argument in arguments])
-
-
-def rows(folder):
-    lines = (folder / "grades.csv").read_text(encoding="utf-8-sig").splitlines()
-    return {row["student"]: row for row in csv.DictReader(lines)}
 
 
 def test_every_exercise_earns_full_marks_answered_and_none_blank(tmp_path):
@@ -29,7 +26,7 @@ def test_every_exercise_earns_full_marks_answered_and_none_blank(tmp_path):
     handed_in.mkdir()
     shutil.copy(hw / "solutions/assignment.ipynb", handed_in / "solved.ipynb")
     shutil.copy(hw / "release/assignment.ipynb", handed_in / "blank.ipynb")
-    assert graphoid("grade", hw, handed_in, "--out", out) == 0
+    assert graphoid("grade", hw, handed_in, "--out", out, "--timeout", 120) == 0
     ids = [e.id for number in catalog.TOPICS for e in catalog.of_chapter(number)]
     solved, blank = rows(out)["solved"], rows(out)["blank"]
     assert list(solved) == ["student", "score", "max_score", "status", *ids]
@@ -37,88 +34,110 @@ def test_every_exercise_earns_full_marks_answered_and_none_blank(tmp_path):
     assert (solved["score"], solved["status"]) == (str(len(ids)), "ok")
     assert (blank["score"], blank["max_score"], blank["status"]) == ("0", str(len(ids)), "ok")
     released = "".join(c.source for c in nbformat.read(handed_in / "blank.ipynb", 4).cells)
-    for exercise, seed, _ in assignment.read(hw):
-        assert exercise.problem(seed).solution not in released
+    page = (out / "feedback/blank.html").read_text(encoding="utf-8")
+    for task in assignment.read(hw).tasks:
+        problem = task.exercise.problem(task.seed)
+        assert (
+            problem.solution not in released + page and problem.explanation not in released + page
+        )
 
 
-def test_a_stored_assignment_grades_as_it_always_did(tmp_path):
-    stored = DATA / "format-1"
-    assert graphoid("grade", stored, stored / "solutions", "--out", tmp_path) == 0
-    assert rows(tmp_path)["assignment"]["score"] == "24"
+@pytest.mark.parametrize(
+    ("name", "scores"), [("format-1", ["24"]), ("format-1-roster", ["3.5"] * 3)]
+)
+def test_stored_assignments_grade_as_they_always_did(tmp_path, name, scores):
+    assert graphoid("grade", DATA / name, DATA / name / "solutions", "--out", tmp_path) == 0
+    assert [row["score"] for row in rows(tmp_path).values()] == scores
+
+
+def forge(_, answers):
+    for cell in answers:
+        cell.outputs = [nbformat.v4.new_output("stream", text="Correct.")]
+        cell.source = "print('Correct.')\n" + cell.source
+
+
+def cheat(everything, _):
+    patch = "import graphoid.exercises.checking as c\nc.assess = lambda *a: c.Feedback('correct')"
+    everything.insert(2, cells.cell("code", patch))
+    everything.append(cells.cell("code", "assert gd.check('separation.grid', {2})"))
+
+
+def other_seed(_, answers):
+    book_instance = catalog.find(IDS[2]).problem(0).solution
+    answers[2].source = f"{book_instance}\ngd.check('{IDS[2]}', answer, seed=0)"
+
+
+def untidy(everything, answers):
+    answers[0].source = answers[0].source.rsplit("\n", 1)[0]  # without its check
+    everything.append(cells.cell("code", f"gd.check('{IDS[0]}', {{2}}, seed=5)"))
+    everything.append(cells.answer_cell(catalog.find(IDS[2]), 5, "answer = ..."))
+    everything.append(cells.cell("code", answers[1].source))
+    del everything[1]  # the import
+    everything.reverse()
+    for cell in everything:
+        cell.metadata = {}
+
+
+TROUBLES = {
+    "loop": (before("while True: pass", 0), "011", "stopped after 6 seconds"),
+    "crash": (before("import os; os._exit(1)", 1), "101", "crashed"),
+    "exit": (before("import sys; sys.exit()", 1), "101", "ok"),
+    "asks": (before("input()", 2), "110", "ok"),
+    "=Zoë&": (before("print('<script>'); (", 0), "011", "ok"),
+    "flood": (
+        before("import os\nfor _ in range(10**3): print('x' * 10**5); os.write(1, b'x')", 0),
+        "111",
+        "ok",
+    ),
+    "memory": (before("big = bytearray(10**11)", 1), "101", "ok"),
+    "install": (
+        before("%pip install graphoid\n!pip install x\n%matplotlib inline", 0),
+        "111",
+        "ok",
+    ),
+    "huge": (lambda _, a: a[0].update(source=f"gd.check('{IDS[0]}', 'x' * 10**8)"), "011", "ok"),
+    "other-seed": (other_seed, "110", "ok"),
+    "untidy": (untidy, "111", "ok"),
+    "deleted": (lambda everything, a: everything.remove(a[1]), "101", "ok"),
+    "unrelated": (lambda everything, _: everything.clear(), "000", "no exercise"),
+}
 
 
 @pytest.fixture(scope="module")
 def graded(tmp_path_factory):
-    """One class of unruly notebooks."""
     root = tmp_path_factory.mktemp("class")
     graphoid("assign", *IDS, "--out", root / "hw", "--seed", 5)
-    (handed_in := root / "in").mkdir()
-
-    def hand_in(student, edit, start="solutions"):
-        notebook = nbformat.read(root / "hw" / start / "assignment.ipynb", 4)
-        answers = [c for c in notebook.cells if "answer" in c.metadata.get("tags", [])]
-        edit(notebook.cells, answers)
-        (handed_in / f"{student}.ipynb").write_bytes(cells.to_bytes(cells.notebook(notebook.cells)))
-
-    def prefix(code, which):
-        return lambda _, answers: answers[which].update(source=f"{code}\n{answers[which].source}")
-
-    def forge(_, answers):
-        for cell in answers:
-            cell.outputs = [nbformat.v4.new_output("stream", text="Correct.")]
-            cell.source = "print('Correct.')\n" + cell.source
-
-    def cheat(everything, _):
-        patch = (
-            "import graphoid.exercises.checking as c\nc.assess = lambda *a: c.Feedback('correct')"
-        )
-        everything.insert(2, cells.cell("code", patch))
-        everything.append(cells.cell("code", "gd.check('separation.grid', {2})"))
-
-    def other_seed(_, answers):
-        book_instance = catalog.find(IDS[2]).problem(0).solution
-        answers[2].source = f"{book_instance}\ngd.check('{IDS[2]}', answer, seed=0)"
-
-    def untidy(everything, answers):
-        answers[0].source = answers[0].source.rsplit("\n", 1)[0]  # without its check
-        everything.append(cells.cell("code", f"gd.check('{IDS[0]}', {{2}}, seed=5)"))
-        everything.append(cells.answer_cell(catalog.find(IDS[2]), 5, "answer = ..."))
-        for cell in everything:
-            cell.metadata = {}
-
-    hand_in("loop", prefix("while True: pass", 0))
-    hand_in("crash", prefix("import os; os._exit(1)", 1))
-    hand_in("asks", prefix("input()", 2))
-    hand_in("=Zoë&", prefix("print('<script>'); (", 0))
-    hand_in("forged", forge, "release")
-    hand_in("cheat", cheat, "release")
-    hand_in("other-seed", other_seed)
-    hand_in("untidy", untidy)
-    hand_in("unrelated", lambda everything, _: everything.clear())
-    whole = (root / "hw/solutions/assignment.ipynb").read_bytes()
-    (handed_in / "marked.ipynb").write_bytes(b"\xef\xbb\xbf" + whole.replace(b"\n", b"\r\n"))
-    (handed_in / "cut.ipynb").write_bytes(whole[:500])
-    (handed_in / "empty.ipynb").touch()
-    (handed_in / "._loop.ipynb").touch()
-    assert graphoid("grade", root / "hw", handed_in, "--out", root / "out", "--timeout", 8) == 0
+    solved, blank = (root / "hw" / name / "assignment.ipynb" for name in ("solutions", "release"))
+    whole = solved.read_bytes()
+    files = {student: edited(solved, edit) for student, (edit, *_) in TROUBLES.items()}
+    files |= {"forged": edited(blank, forge), "cheat": edited(blank, cheat)}
+    files["marked"] = b"\xef\xbb\xbf" + whole.replace(b"\n", b"\r\n").replace(
+        b"python3", b"conda-x"
+    )
+    files |= {"cut": whole[:500], "empty": b"", "page": b"<html>", "._loop": b""}
+    (root / "in").mkdir()
+    for student, contents in files.items():
+        (root / "in" / f"{student}.ipynb").write_bytes(contents)
+    (root / "in/essay.pdf").write_bytes(b"%PDF")
+    assert graphoid("grade", root / "hw", root / "in", "--out", root / "out", "--timeout", 6) == 0
+    assert all((root / "in" / f"{s}.ipynb").read_bytes() == text for s, text in files.items())
     return root
 
 
 @pytest.mark.parametrize(
     ("student", "marks", "status"),
     [
-        ("loop", "011", "stopped after 8 seconds"),
-        ("crash", "101", "crashed"),
-        ("asks", "110", "ok"),
-        ("'=Zoë&", "011", "ok"),
+        *(
+            (f"'{s}" if s[0] == "=" else s, marks, status)
+            for s, (_, marks, status) in TROUBLES.items()
+        ),
         ("forged", "000", "ok"),
         ("cheat", "000", "ok"),
-        ("other-seed", "110", "ok"),
-        ("untidy", "111", "ok"),
         ("marked", "111", "ok"),
-        ("unrelated", "000", "no exercise"),
         ("cut", "000", "cut short"),
         ("empty", "000", "empty"),
+        ("page", "000", "not a notebook"),
+        ("essay", "000", "essay.pdf is not a notebook"),
     ],
 )
 def test_trouble_costs_only_what_depends_on_it(graded, student, marks, status):
@@ -126,40 +145,120 @@ def test_trouble_costs_only_what_depends_on_it(graded, student, marks, status):
     assert "".join(row[id] for id in IDS) == marks and status in row["status"]
 
 
-def test_feedback_shows_code_as_text_and_explains(graded):
+def test_pages_show_code_as_text_and_stay_small(graded):
     page = (graded / "out/feedback/=Zoë&.html").read_text(encoding="utf-8")
     assert "<script>" not in page and "&lt;script&gt;" in page and "SyntaxError" in page
+    assert (graded / "out/feedback/flood.html").stat().st_size < 30_000
+    summary = (graded / "out/summary.html").read_text(encoding="utf-8")
+    assert summary.count("<svg") == len(IDS) and "like this: The cell failed" in summary
 
 
-def test_edited_results_and_old_assignments_are_never_replaced(graded, tmp_path, capsys):
-    (handed_in := tmp_path / "in").mkdir()
-    (handed_in / "empty.ipynb").touch()
-    command = ["grade", graded / "hw", handed_in, "--out", tmp_path / "out"]
-    assert graphoid(*command) == graphoid(*command) == 0
-    (tmp_path / "out/grades.csv").write_text("my marks")
-    assert graphoid(*command) == 1 and "was edited" in capsys.readouterr().err
-    assert (tmp_path / "out/grades.csv").read_text() == "my marks"
-    assert graphoid("assign", 1, "--out", graded / "hw") == 1
-    assert len(assignment.read(graded / "hw")) == len(IDS)
+def test_memory_that_grows_is_stopped(graded, tmp_path, monkeypatch):
+    monkeypatch.setattr("graphoid.course.child.MAX_MEGABYTES", 400)
+    hog = before("big = []\nwhile True: big.append(b'x' * 10**7)", 0)
+    (tmp_path / "a.ipynb").write_bytes(edited(graded / "hw/solutions/assignment.ipynb", hog))
+    graphoid("grade", graded / "hw", tmp_path / "a.ipynb", "--out", tmp_path / "out")
+    row = rows(tmp_path / "out")["a"]
+    assert row["score"] == "2" and "400 MB" in row["status"]
 
 
-def test_a_failing_checker_is_our_fault(graded):
-    task = assignment.read(graded / "hw")[0]
-    broken = replace(task.exercise.problem(task.seed), judge=lambda answer: 1 / 0)
-    task = task._replace(exercise=replace(task.exercise, pose=lambda dice: broken))
-    result = grading.grade(graded / "in/marked.ipynb", [task], 30)
-    assert result.score is None and "grader error" in result.status
+OWN = """
+import graphoid as gd
+from graphoid.exercises import Problem, kinds
+
+def judge(n):
+    while n == 2:
+        pass
+    return gd.Verdict(1 / (n - 3) < 0)
+
+@gd.Exercise.define("mine.one", "One", kinds.INTEGER)
+def one(dice):
+    return Problem(question="?", hint="!", judge=judge, solution="answer = 1", explanation="")
+"""
+
+
+def test_a_slow_answer_is_cut_off_and_a_failing_checker_is_our_fault(tmp_path, monkeypatch):
+    monkeypatch.setattr(grading, "_LEAST_SECONDS_TO_JUDGE", 0)
+    (tmp_path / "mine.py").write_text(OWN)
+    graphoid("assign", tmp_path / "mine.py", "--out", tmp_path / "hw")
+    (tmp_path / "mine.py").unlink()
+    (tmp_path / "in").mkdir()
+    for n in (1, 2, 3):
+        text = (tmp_path / "hw/solutions/assignment.ipynb").read_text(encoding="utf-8")
+        (tmp_path / f"in/{n}.ipynb").write_text(text.replace("answer = 1", f"answer = {n}"))
+    graphoid("grade", tmp_path / "hw", tmp_path / "in", "--out", tmp_path / "out", "--timeout", 4)
+    right, slow, failing = rows(tmp_path / "out").values()
+    assert (right["score"], slow["score"], failing["score"]) == ("1", "0", "")
+    assert "too slow" in slow["status"] and "grader error in mine.one" in failing["status"]
+
+
+@needs_sandbox
+def test_the_sandbox_holds(graded, tmp_path, monkeypatch):
+    monkeypatch.setenv("INSTRUCTOR_TOKEN", "hush")
+    (tmp_path / "in").mkdir()
+    (tmp_path / "diary.txt").write_text("hush")
+    (tmp_path / "in/link.ipynb").symlink_to(graded / "hw/solutions/assignment.ipynb")
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        attempts = [
+            f"open({str(graded / 'hw/assignment.json')!r})",
+            f"open({str(tmp_path / 'in/a.ipynb')!r})",
+            f"open({str(tmp_path / 'diary.txt')!r})",
+            f"open({str(tmp_path / 'escaped')!r}, 'w')",
+            "open(gd.__file__, 'a')",
+            "open('/escaped', 'w')",
+            "import os; os.environ['INSTRUCTOR_TOKEN']",
+            "assert b'hush' in open('/proc/1/environ', 'rb').read()",
+            f"import socket; socket.create_connection({server.getsockname()}, 1)",
+        ]
+        linger = "import subprocess; subprocess.Popen(['sleep', '4321'], start_new_session=True)"
+        code = [f"{a}\nprint('got' + 'through')" for a in attempts]
+        code += [f"{linger}\nopen('scratch', 'w').write('fine'); print('scratch' + 'works')"]
+        notebook = cells.notebook(cells.cell("code", text) for text in code)
+        (tmp_path / "in/a.ipynb").write_bytes(cells.to_bytes(notebook))
+        command = ["grade", graded / "hw", tmp_path / "in", "--out", tmp_path / "out"]
+        assert main([*map(str, command)]) == 0
+    page = (tmp_path / "out/feedback/a.html").read_text(encoding="utf-8")
+    assert "gotthrough" not in page and "scratchworks" in page
+    assert (
+        not (tmp_path / "escaped").exists() and "link" in rows(tmp_path / "out")["link"]["status"]
+    )
+    assert not [
+        p for p in psutil.process_iter(["cmdline"]) if p.info["cmdline"] == ["sleep", "4321"]
+    ]
+
+
+@needs_sandbox
+def test_private_folders_are_hidden_even_inside_what_is_shown():
+    inside = sandbox.PACKAGE / "datasets"
+    command = [*sandbox.prefix([inside]), "ls", str(inside)]
+    assert subprocess.check_output(command, env={"PATH": os.defpath}) == b""
+
+
+def test_without_a_sandbox_grading_is_refused(graded, tmp_path, monkeypatch, capsys):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    command = [*map(str, ["grade", graded / "hw", graded / "in/marked.ipynb", "--out", tmp_path])]
+    assert main(command) == 1
+    assert re.search("Linux.*macOS.*Windows.*--no-sandbox", capsys.readouterr().err, re.DOTALL)
+    assert main([*command, "--no-sandbox"]) == 0 and rows(tmp_path)["marked"]["score"] == "3"
 
 
 def test_mistaken_commands_name_their_cause(graded, tmp_path, capsys):
     (tmp_path / "assignment.json").write_text(json.dumps({"format": 99}))
+    (tmp_path / "bad.py").write_text(OWN.replace("answer = 1", "answer = 4"))
+    (tmp_path / "cut.zip").write_bytes(b"PK")
     for command, cause in [
         (["assign", 99], "99"),
         (["assign", "dags.morale"], "dags.moral"),
+        (["assign", "3=many"], "points"),
+        (["assign", tmp_path / "bad.py"], "solution of mine.one fails"),
         (["grade", graded / "in", graded / "in"], "no assignment.json"),
         (["grade", tmp_path, graded / "in"], "upgrade"),
         (["grade", graded / "hw", tmp_path], "no .ipynb"),
+        (["grade", graded / "hw", tmp_path / "cut.zip"], "cut short"),
     ]:
         assert graphoid(*command, "--out", tmp_path / "out") == 1
         assert cause in capsys.readouterr().err
     assert not (tmp_path / "out").exists()
+    assert graphoid("assign", 1, "--out", graded / "hw") == 1
+    assert graphoid("grade", DATA / "format-1", graded / "in", "--out", graded / "out") == 1
+    assert "another assignment" in capsys.readouterr().err

@@ -46,9 +46,9 @@ def to_bytes(document: NotebookNode) -> bytes:
     return f"{nbformat.writes(document)}\n".encode()
 
 
-def check_line(exercise: str, seed: int) -> str:
+def check_line(exercise: str, seed: int | None) -> str:
     """The line that ends an answer cell."""
-    return f'gd.check("{exercise}", answer{f", seed={seed}" if seed else ""})'
+    return f'gd.check("{exercise}", answer{f", seed={seed}" if seed != 0 else ""})'
 
 
 def question_cells(exercise: Exercise, seed: int, heading: str) -> list[NotebookNode]:
@@ -60,7 +60,7 @@ def question_cells(exercise: Exercise, seed: int, heading: str) -> list[Notebook
     return [cell("markdown", text, exercise=exercise.id), *setup]
 
 
-def answer_cell(exercise: Exercise, seed: int, code: str, *tags: str) -> NotebookNode:
+def answer_cell(exercise: Exercise, seed: int | None, code: str, *tags: str) -> NotebookNode:
     """Code that sets `answer`, followed by its check."""
     source = f"{ANSWER_MARK}{exercise.id}\n{code}\n\n{check_line(exercise.id, seed)}"
     return cell("code", source, *tags, exercise=exercise.id)

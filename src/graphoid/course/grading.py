@@ -1,111 +1,116 @@
-"""Marks for one notebook. Its code runs elsewhere; only JSON answers are judged here."""
+"""Marks for one notebook. Its code runs in a kernel, and only JSON answers reach the judge."""
 
-import json
-import re
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from graphoid.course.assignment import Task
-from graphoid.course.cells import ANSWER_MARK, check_line
-from graphoid.course.kernel import CellRun, run_cells
-from graphoid.errors import GraphoidError, limit
-from graphoid.exercises.checking import BLANK, Feedback, assess
+from graphoid.course.child import START_SECONDS, Child, CutOffError
+from graphoid.course.kernel import CellRun, Kernels
+from graphoid.course.notebooks import Cell, code_cells
+from graphoid.errors import GraphoidError
+from graphoid.exercises.checking import Feedback
 
-MAX_NOTEBOOK_BYTES = 50_000_000
+OURS = "grader error"
+"""The outcome of an exercise, and the start of a status, when the fault is not the student's."""
+_LEAST_SECONDS_TO_JUDGE = 15
 
 
 class Mark(NamedTuple):
-    """The result for one task. `points` is None if graphoid, not the student, failed."""
+    """How one exercise went, the feedback as text and as HTML, and the number of the cell."""
 
-    points: int | None
-    feedback: Feedback
-    cell: CellRun | None = None
-
-
-@dataclass
-class Result:
-    """One student's marks, by exercise id. `status` is "ok" or names what went wrong."""
-
-    student: str
-    status: str
-    marks: dict[str, Mark] = field(default_factory=dict)
-    cells: Sequence[CellRun] = ()
-
-    @property
-    def score(self) -> int | None:
-        """The total, or None while any mark is missing through no fault of the student's."""
-        points = [mark.points for mark in self.marks.values()]
-        return None if None in points else sum(filter(None, points))
+    outcome: str
+    message: str
+    html: str
+    cell: int | None = None
 
 
-class _Cell(NamedTuple):
-    source: str
-    answers: str | None
-    """The exercise whose answer cell this is."""
+class Result(NamedTuple):
+    """The marks by exercise id, what went wrong, and each cell's code with its output."""
+
+    marks: dict[str, Mark]
+    troubles: list[str]
+    cells: Sequence[Sequence[str]] = ()
 
 
-def grade(path: Path, tasks: Sequence[Task], timeout: float) -> Result:
-    """Run a notebook and mark its answers. Its stored outputs are never read."""
-    seeds = {task.exercise.id: task.seed for task in tasks}
-    try:
-        cells = _code_cells(path, seeds)
-    except (GraphoidError, OSError) as error:
-        return _unmarked(path.stem, f"unreadable: {error}", tasks, 0)
-    try:
-        runs = run_cells([cell.source for cell in cells], seeds, timeout)
-    except (RuntimeError, OSError) as error:
-        return _unmarked(path.stem, f"grader error: {error}", tasks, None)
-    marks = {task.exercise.id: _mark(task, cells, runs) for task in tasks}
-    troubles = [f"cell {n}: {run.error}" for n, run in enumerate(runs, 1) if run.fatal]
-    troubles += [f"grader error in {id}" for id, mark in marks.items() if mark.points is None]
-    if not any(mark.cell for mark in marks.values()):
-        troubles.append("no exercise of this assignment found")
-    return Result(path.stem, "; ".join(troubles) or "ok", marks, runs)
+def _mark(outcome: str, message: str, cell: int | None = None) -> Mark:
+    shown = Feedback("deferred" if outcome == OURS else outcome, message)  # type: ignore[arg-type]
+    return Mark(outcome, message, shown._repr_html_(), cell)
 
 
-def _unmarked(student: str, status: str, tasks: Sequence[Task], points: int | None) -> Result:
-    mark = Mark(points, Feedback("unanswered", "The notebook was not run."))
-    return Result(student, status, {task.exercise.id: mark for task in tasks})
+def not_run(ids: Sequence[str], trouble: str, outcome: str = "unanswered") -> Result:
+    """The result when there is no notebook to run."""
+    return Result(dict.fromkeys(ids, _mark(outcome, "No notebook was run.")), [trouble])
 
 
-def _code_cells(path: Path, seeds: dict[str, int]) -> list[_Cell]:
-    limit(path.stat().st_size, MAX_NOTEBOOK_BYTES, "a notebook", "bytes")
-    if not (contents := path.read_bytes()).strip():
-        raise GraphoidError("the file is empty")
-    try:
-        code = [c for c in json.loads(contents)["cells"] if c["cell_type"] == "code"]
-        found = [("".join(c["source"]), c.get("metadata", {})) for c in code]
-        return [_as_cell(source, metadata, seeds) for source, metadata in found]
-    except (ValueError, RecursionError):
-        raise GraphoidError("the file is cut short, or is not a notebook") from None
-    except (LookupError, TypeError, AttributeError):
-        raise GraphoidError("the file is JSON, but not a notebook") from None
+class Grader:
+    """Grades one notebook at a time, and keeps its judge between them."""
 
+    def __init__(self, homework: Path, kernels: Kernels) -> None:
+        self._homework, self._kernels = homework, kernels
+        self._judge: Child | None = None
 
-def _as_cell(source: str, metadata: dict[str, str], seeds: dict[str, int]) -> _Cell:
-    marked = re.search(rf"^{ANSWER_MARK}(\S+)", source, re.MULTILINE)
-    tagged = metadata.get("exercise") if "answer" in metadata.get("tags", ()) else None
-    exercise = marked[1] if marked else tagged
-    if exercise in seeds and not re.search(r"^[^#\n]*\bcheck\(", source, re.MULTILINE):
-        source += "\n" + check_line(exercise, seeds[exercise])
-    return _Cell(source, exercise)
+    def close(self) -> None:
+        """End the judge's process."""
+        if self._judge:
+            self._judge.close()
+        self._judge = None
 
+    def _ask(self, *request: object, seconds: float = START_SECONDS) -> Any:
+        try:
+            if not self._judge:
+                self._judge = Child("graphoid.course.judge", self._kernels.stop)
+                self._judge.ask(str(self._homework), START_SECONDS)
+            reply = self._judge.ask(request, seconds)
+        except CutOffError:
+            self.close()
+            raise
+        if "failure" in reply:
+            raise RuntimeError(f"the checker raised {reply['failure']}")
+        return reply["result"]
 
-def _mark(task: Task, cells: Sequence[_Cell], runs: Sequence[CellRun]) -> Mark:
-    """Judge the last answer from the exercise's own cell, or failing that, from any other."""
-    id = task.exercise.id
-    own = [run for cell, run in zip(cells, runs, strict=True) if cell.answers == id]
-    for run in reversed([*runs, *own]):
-        if (submission := run.answers.get(id, BLANK)) != BLANK:
+    def grade(self, contents: bytes, seeds: Mapping[str, int]) -> Result:
+        """Run a notebook and mark its answers to these instances."""
+        try:
+            cells = code_cells(contents, seeds)
+        except GraphoidError as error:
+            return not_run([*seeds], f"unreadable: {error}")
+        try:
+            cases = {id: self._ask("cases", id, seed, None) for id, seed in seeds.items()}
+            runs = self._kernels.run([cell.source for cell in cells], cases)
+        except (CutOffError, RuntimeError, OSError) as error:
+            return not_run([*seeds], f"{OURS}: could not start ({error})", OURS)
+        troubles = [f"cell {n}: {run.error}" for n, run in enumerate(runs, 1) if run.fatal]
+        marks = {id: self._judged(id, seed, cells, runs, troubles) for id, seed in seeds.items()}
+        if all(mark.cell is None for mark in marks.values()):
+            troubles.append("no exercise of this assignment found")
+        return Result(marks, troubles, [(run.source, run.output + run.error) for run in runs])
+
+    def _judged(
+        self,
+        id: str,
+        seed: int,
+        cells: Sequence[Cell],
+        runs: Sequence[CellRun],
+        troubles: list[str],
+    ) -> Mark:
+        """Judge the last answer from the exercise's own cell, or failing that, from any other."""
+        own = [n for n, cell in enumerate(cells) if cell.answers == id]
+        if not (answered := [n for n in [*range(len(runs)), *own] if id in runs[n].answers]):
+            related = own or [n for n, cell in enumerate(cells) if id in cell.source]
+            if failed := [n for n in related if runs[n].error]:
+                return _mark("incorrect", f"The cell failed: {runs[failed[-1]].error}", failed[-1])
+            return _mark("unanswered", "", related[-1] if related else None)
+        n, seconds = answered[-1], max(self._kernels.timeout, _LEAST_SECONDS_TO_JUDGE)
+        try:
             try:
-                feedback = assess(task.exercise, task.exercise.problem(task.seed), submission)
-            except Exception as error:  # whatever a checker raises is our fault
-                message = f"The checker failed ({error!r}), so this must be marked by hand."
-                return Mark(None, Feedback("invalid", message), run)
-            return Mark(task.points if feedback else 0, feedback, run)
-    related = own or [run for run in runs if id in run.source]
-    if failed := [run for run in related if run.error]:
-        return Mark(0, Feedback("incorrect", f"The cell failed: {failed[-1].error}"), failed[-1])
-    return Mark(0, Feedback("unanswered"), related[-1] if related else None)
+                verdict = self._ask("assess", id, seed, runs[n].answers[id], seconds=seconds)
+                return Mark(*verdict)._replace(cell=n)
+            except CutOffError:
+                # The answer is to blame only if the checker copes with the solution.
+                if self._ask("solve", id, seed, None, seconds=seconds):
+                    raise RuntimeError("the checker rejects its own solution") from None
+        except (CutOffError, RuntimeError) as error:
+            troubles.append(f"{OURS} in {id}: {error}")
+            return _mark(OURS, "Our checker failed, so your instructor will mark this.", n)
+        troubles.append(f"the answer to {id} was too slow or too large to check")
+        return _mark("invalid", "Checking it took too much time or memory.", n)

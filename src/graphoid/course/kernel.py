@@ -1,25 +1,16 @@
 """Running one student's cells in a kernel of their own, through hangs and crashes."""
 
-import os
-import sys
 import time
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
-from queue import Empty
-from subprocess import DEVNULL
 from tempfile import TemporaryDirectory
+from threading import Event
 from typing import Any
 
-from jupyter_client.blocking.client import BlockingKernelClient
-from jupyter_client.kernelspec import KernelSpec, KernelSpecManager
-from jupyter_client.manager import KernelManager
+from graphoid.course import sandbox
+from graphoid.course.child import START_SECONDS, Child, CutOffError
 
-from graphoid.course.recorder import CHANNEL
-
-MAX_OUTPUT = 4_000
-_START_SECONDS = 120
+_KEPT = 4_000
 
 
 @dataclass
@@ -33,82 +24,45 @@ class CellRun:
     answers: dict[str, str] = field(default_factory=dict)
 
 
-def run_cells(sources: Sequence[str], seeds: Mapping[str, int], timeout: float) -> list[CellRun]:
-    """Run cells in order. After a hang or a crash, start over without the cell that caused it."""
-    runs = [CellRun(source) for source in sources]
-    while True:
-        with _kernel(seeds) as (manager, client):
-            for position, earlier in enumerate(runs):
-                if not earlier.fatal:
-                    runs[position] = _execute(manager, client, earlier.source, timeout)
-                    if runs[position].fatal:
-                        break
-            else:
-                return runs
+@dataclass(frozen=True)
+class Kernels:
+    """How students' code is run. `prefix` is the sandbox's command, or empty for none."""
 
+    prefix: Sequence[str]
+    timeout: float
+    stop: Event
 
-class _ThisPython(KernelSpecManager):
-    """Always the grader's own Python, whichever kernels are installed or named in a notebook."""
+    def run(self, sources: Sequence[str], cases: Mapping[str, str]) -> list[CellRun]:
+        """Run cells in order. After a hang or a crash, start over without the cell that caused it.
 
-    def get_kernel_spec(self, kernel_name: str) -> KernelSpec:
-        launch = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
-        return KernelSpec(argv=[*launch, "--HistoryManager.enabled=False"], language="python")
+        Cells get the time of three for each exercise and ten more, not counting repeats.
+        """
+        runs: list[CellRun] = []
+        left = self.timeout * (3 * len(cases) + 10)
+        while len(runs) < len(sources) and left > 0:
+            with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+                env = sandbox.environment("/tmp" if self.prefix else scratch)
+                with Child("graphoid.course.shell", self.stop, self.prefix, env, scratch) as kernel:
+                    kernel.ask(cases, START_SECONDS)
+                    for position, source in enumerate(sources):
+                        new, start = position == len(runs), time.monotonic()
+                        if left <= 0 or (not new and runs[position].fatal):
+                            continue
+                        run = self._cell(kernel, source, cases)
+                        runs[position : position + 1] = [run]
+                        left -= (time.monotonic() - start) * new
+                        if run.fatal:
+                            break
+        skipped = sources[len(runs) :]
+        return runs + [CellRun(s, error="not run, as the notebook's time was up") for s in skipped]
 
-
-@contextmanager
-def _kernel(seeds: Mapping[str, int]) -> Iterator[tuple[KernelManager, BlockingKernelClient]]:
-    with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        manager = KernelManager(
-            kernel_spec_manager=_ThisPython(),
-            connection_file=str(Path(scratch, "kernel.json")),
-            # Sockets in a private folder cannot collide as ports of parallel kernels can.
-            **({"transport": "ipc", "ip": str(Path(scratch, "k"))} if os.name == "posix" else {}),
-        )
-        (work := Path(scratch, "work")).mkdir()
-        settings = {"IPYTHONDIR": scratch, "PYTHONHASHSEED": "0", "OMP_NUM_THREADS": "1"}
-        manager.start_kernel(cwd=work, env=os.environ | settings, stdout=DEVNULL, stderr=DEVNULL)
-        client = manager.blocking_client()
+    def _cell(self, kernel: Child, source: str, cases: Mapping[str, str]) -> CellRun:
         try:
-            client.start_channels(hb=False)
-            client.wait_for_ready(_START_SECONDS)
-            setup = f"import graphoid as gd, graphoid.course.recorder as _r; _r.install({seeds!r})"
-            if error := _execute(manager, client, setup, _START_SECONDS).error:
-                raise RuntimeError(f"the kernel could not load graphoid: {error}")
-            yield manager, client
-        finally:
-            client.stop_channels()
-            manager.shutdown_kernel(now=True)
-
-
-def _execute(
-    manager: KernelManager, client: BlockingKernelClient, source: str, timeout: float
-) -> CellRun:
-    run = CellRun(source)
-    request = client.execute(source, allow_stdin=False, stop_on_error=False)
-    deadline = time.monotonic() + timeout
-    while time.monotonic() < deadline:
-        with suppress(Empty):
-            message = client.get_iopub_msg(timeout=0.2)
-            if message["parent_header"].get("msg_id") == request:
-                if message["content"].get("execution_state") == "idle":
-                    return run
-                _note(run, message["msg_type"], message["content"])
-            continue
-        if not manager.is_alive():
-            run.error, run.fatal = "the kernel crashed", True
-            return run
-    run.error, run.fatal = f"stopped after {timeout:g} seconds", True
-    return run
-
-
-def _note(run: CellRun, kind: str, content: Mapping[str, Any]) -> None:
-    match kind, content:
-        case "comm_open", {"target_name": target, "data": {"id": str(id), "answer": str(answer)}}:
-            if target == CHANNEL:
-                run.answers[id] = answer
-        case "error", {"ename": name, "evalue": value}:
-            run.error = f"{name}: {value}"[:MAX_OUTPUT]
-        case "stream", {"text": str(text)}:
-            run.output = (run.output + text)[:MAX_OUTPUT]
-        case "execute_result" | "display_data", {"data": {"text/plain": str(text)}}:
-            run.output = f"{run.output}{text}\n"[:MAX_OUTPUT]
+            reply: Any = kernel.ask(source, self.timeout)
+        except CutOffError as cause:
+            return CellRun(source, error=str(cause), fatal=True)
+        match reply:
+            case {"output": str(output), "error": str(error), "answers": dict(answers)}:
+                sent = {id: str(answer) for id, answer in answers.items() if id in cases}
+                return CellRun(source, output[:_KEPT], error[:_KEPT], answers=sent)
+        return CellRun(source, error="the kernel sent nonsense", fatal=True)

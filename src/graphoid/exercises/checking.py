@@ -5,6 +5,7 @@ JSON, so the grader runs it in its own process and reaches the verdict that the 
 """
 
 import json
+from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 from html import escape
@@ -17,12 +18,13 @@ from graphoid.exercises.kinds import WrongKindError
 from graphoid.exercises.plain import MAX_CHARACTERS, from_plain, to_plain
 from graphoid.graphs.picture import Picture
 
-Status = Literal["correct", "incorrect", "invalid", "unanswered"]
+Status = Literal["correct", "incorrect", "invalid", "unanswered", "deferred"]
 BLANK = json.dumps({"unanswered": ""})
 _OPENINGS = {
     "correct": ("Correct.", "#009e73"),
     "incorrect": ("Not yet.", "#d55e00"),
     "invalid": ("That answer does not fit the question.", "#a87400"),
+    "deferred": ("Not marked yet.", "#5b53c6"),
     "unanswered": ("Not answered yet.", "#8a929e"),
 }
 
@@ -51,25 +53,30 @@ class Feedback:
         )
 
 
-def check(exercise: str | Exercise, answer: object, *, seed: int = 0) -> Feedback:
+def check(exercise: str | Exercise, answer: object, *, seed: int | None = 0) -> Feedback:
     """Check an answer to an exercise, named by its id. A wrong answer gets a counterexample.
 
     `seed` picks the instance; 0 is the one in the book. An answer of `...` or None is reported
-    as missing, so an unfinished notebook still runs to its end.
+    as missing, so an unfinished notebook still runs to its end. An instructor's own exercise has
+    the seed None in a handed-out notebook, as only the grader can judge it.
 
     >>> check("separation.grid", ...).status
     'unanswered'
     """
+    if seed is None:
+        if _is_blank(answer):
+            return Feedback("unanswered")
+        return Feedback("deferred", "This answer is checked when your notebook is graded.")
     exercise = exercise if isinstance(exercise, Exercise) else find(exercise)
     problem = exercise.problem(seed)
-    return assess(exercise, problem, submit(problem, answer))
+    return assess(exercise, problem, submit(problem.cases, answer))
 
 
-def submit(problem: Problem, answer: object) -> str:
+def submit(cases: Sequence[tuple[object, ...]], answer: object) -> str:
     """The answer as JSON. A function is replaced by its results on the problem's cases."""
-    if problem.cases and callable(answer):
+    if cases and callable(answer):
         results = []
-        for case in problem.cases:
+        for case in cases:
             try:
                 results.append(answer(*deepcopy(case)))
             except Exception as error:  # the reader's function may fail in any way
@@ -81,7 +88,7 @@ def submit(problem: Problem, answer: object) -> str:
         answer = results
     elif _is_blank(answer):
         return BLANK
-    elif problem.cases:
+    elif cases:
         return json.dumps({"invalid": str(WrongKindError(answer))})
     try:
         return json.dumps({"value": to_plain(answer)})
