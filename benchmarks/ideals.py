@@ -5,7 +5,7 @@
 `M2` must be on the PATH, with 4ti2 and the packages GraphicalModels and
 MultigradedImplicitization. Times are CPU seconds, each from a fresh process, without start-up or
 imports; ours include starting the worker process. Macaulay2 gets its best documented route, and is
-stopped once it has taken 50 times our time, or 20 s if that is more.
+stopped once it has taken 50 times our time, or 20 s if that is more (60 s up to a degree).
 """
 
 import json
@@ -145,7 +145,7 @@ def compare(name, task, routes):
     if count is None:
         print(f"| {name} | | stopped at its limit | not run | | {megabytes:.0f} |", flush=True)
         return seconds, None
-    cap = max(20, math.ceil(50 * seconds))
+    cap = max(60 if task == "bounded" else 20, math.ceil(50 * seconds))
     theirs = macaulay2(routes, cap)
     over, theirs = ("over ", cap) if math.isinf(theirs) else ("", max(theirs, 0.001))
     ratio = f"{over}{theirs / seconds:.{0 if theirs > 10 * seconds else 2}f}"

@@ -61,6 +61,8 @@ class DirectedGaussian(LinearGaussian):
         return of_dag(Sigma(self.variables, ring), self.graph).equations
 
     def _cone(self, ring: Ring, engine: Engine, seeds: list[fmpz_mpoly]) -> list[fmpz_mpoly]:
+        if 2 * len(self.graph.edge_colors) <= len(self.graph.edges):  # little to eliminate
+            return super()._cone(ring, engine, seeds)
         sigma = Sigma(self.variables, ring)
         order = sigma.band(self.graph.topological_order())
         equations, denominators = of_dag(sigma, self.graph)

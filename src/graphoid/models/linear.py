@@ -6,13 +6,17 @@ The matrices here hold floats, exact numbers or polynomials, and the same code s
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from graphlib import TopologicalSorter
+from itertools import combinations_with_replacement, product
 from typing import Any
 
 import numpy as np
 import sympy
+from flint import fmpz_mpoly
 from numpy.typing import NDArray
 
+from graphoid.algebra.budget import Engine
 from graphoid.algebra.maps import Point, RationalMap
+from graphoid.algebra.rings import Ring
 from graphoid.algebra.symbols import symbol
 from graphoid.data import Floats
 from graphoid.errors import GraphoidError, limit
@@ -20,6 +24,7 @@ from graphoid.graphs import Graph
 from graphoid.graphs.labels import Edge, Vertex, as_set, label
 from graphoid.independence.covariance import Covariance
 from graphoid.models.gaussian import Gaussian
+from graphoid.models.minors import Sigma
 from graphoid.models.treks import Trek, list_treks
 
 MAX_TREKS = 25_000
@@ -111,6 +116,23 @@ class LinearGaussian(Gaussian):
         entries = self._trek_sums(generators)[np.triu_indices(len(self.variables))]
         formulas = (ring(entry).as_expr() for entry in entries)
         return RationalMap(dict(zip(self.coordinates, formulas, strict=True)), self.parameters)
+
+    def _cone(self, ring: Ring, engine: Engine, seeds: list[fmpz_mpoly]) -> list[fmpz_mpoly]:
+        """Eliminate the coefficients from the zero and equal entries of (I - Λ)ᵀ Σ (I - Λ)."""
+        count = len(self.graph.edge_colors)
+        whole = Ring([*self.parameters[:count], *ring.variables])
+        entry = Sigma(self.variables, ring).entry
+        column = {v: {v: whole.context.constant(1)} for v in self.variables}  # the columns of I - Λ
+        for (u, v), k in self._arrows.items():
+            column[v][u] = -whole.context.gen(k)
+        first = {-1: (zero := whole.context.constant(0))}  # the first entry of each parameter
+        equations = []
+        for u, v in combinations_with_replacement(self.variables, 2):
+            terms = product(column[u].items(), column[v].items())
+            value = sum((a * whole.adopt(entry[i, j], ring) * b for (i, a), (j, b) in terms), zero)
+            equations.append(value - first.setdefault(self._tops.get((u, v), -1), value))
+        basis = engine.groebner(equations, eliminate=count)
+        return engine.minimal([ring.adopt(f, whole) for f in basis], seeds)
 
     def _random_point(self, rng: np.random.Generator) -> list[sympy.Rational]:
         def signed() -> sympy.Rational:

@@ -3,7 +3,6 @@
 import math
 from collections import Counter
 from functools import cached_property
-from itertools import combinations_with_replacement, product
 from random import Random
 
 import numpy as np
@@ -11,7 +10,6 @@ import sympy
 from flint import fmpz_mpoly
 from sympy.polys.matrices import DomainMatrix
 
-from graphoid.algebra.budget import Engine
 from graphoid.algebra.maps import Point, RationalMap
 from graphoid.algebra.rings import Ring
 from graphoid.data import Data, Floats, moments
@@ -21,7 +19,6 @@ from graphoid.independence.covariance import Covariance
 from graphoid.models.gaussian import GaussianFit
 from graphoid.models.instruments import Instruments
 from graphoid.models.linear import LinearGaussian, Matrix
-from graphoid.models.minors import Sigma
 from graphoid.models.regression import Regressions
 from graphoid.models.starts import SEVERAL_MAXIMA, first_best, fixed_starts
 from graphoid.progress import progress
@@ -102,23 +99,6 @@ class MixedGaussian(LinearGaussian):
                 "try invariants(degree=…) or vanishing_ideal()"
             )
         return solved.constraints()
-
-    def _cone(self, ring: Ring, engine: Engine, seeds: list[fmpz_mpoly]) -> list[fmpz_mpoly]:
-        """Eliminate the coefficients from the zero and equal entries of (I - Λ)ᵀ Σ (I - Λ)."""
-        count = len(self.graph.edge_colors)
-        whole = Ring([*self.parameters[:count], *ring.variables])
-        entry = Sigma(self.variables, ring).entry
-        column = {v: {v: whole.context.constant(1)} for v in self.variables}  # the columns of I - Λ
-        for (u, v), k in self._arrows.items():
-            column[v][u] = -whole.context.gen(k)
-        first = {-1: (zero := whole.context.constant(0))}  # the first entry of each parameter
-        equations = []
-        for u, v in combinations_with_replacement(self.variables, 2):
-            terms = product(column[u].items(), column[v].items())
-            value = sum((a * whole.adopt(entry[i, j], ring) * b for (i, a), (j, b) in terms), zero)
-            equations.append(value - first.setdefault(self._tops.get((u, v), -1), value))
-        basis = engine.groebner(equations, eliminate=count)
-        return engine.minimal([ring.adopt(f, whole) for f in basis], seeds)
 
     def _outside(self, values: Floats | list[sympy.Rational]) -> GraphoidError:
         count = len(self.graph.edge_colors)
