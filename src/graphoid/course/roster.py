@@ -16,6 +16,8 @@ _ID_COLUMNS = (
 """In order of preference: the first that is not blank throughout holds the ids."""
 _NAME_COLUMNS = ("student", "fullname", "name", "firstname", "lastname", "surname")
 _NOT_STUDENTS = {"pointspossible", "manualposting", "muted", "studenttest", "teststudent"}
+_SUMMARIES = {"total", "sum", "mean", "average", "overallaverage"}
+_DAMAGED = r"\d([.,]\d+)?E\+\d+|\d{1,3}([., ]\d{3})+|#\S+|\W+"
 
 
 class Student(NamedTuple):
@@ -55,11 +57,7 @@ def read_roster(path: Path, id_column: str | None = None) -> list[Student]:
     wanted = _ID_COLUMNS if id_column is None else (squash(id_column),)
     header, rows = _table(text, wanted, path, needs_header=id_column is not None)
     keys = [*map(squash, header)]
-    rows = {
-        line: row
-        for line, row in rows.items()
-        if any(row) and squash(next(filter(None, row))) not in _NOT_STUDENTS and row != header
-    }
+    rows = {line: row for line, row in rows.items() if row != header and _is_student(row)}
     filled = (
         keys.index(k) for k in wanted if k in keys and any(r[keys.index(k)] for r in rows.values())
     )
@@ -73,12 +71,14 @@ def read_roster(path: Path, id_column: str | None = None) -> list[Student]:
     students, problems = [], []
     lines: dict[str, int] = {}
     for line, row in rows.items():
-        row[place] = id = re.sub(r"^(\d+)[.,]0+$", r"\1", row[place])
+        row[place] = id = re.sub(
+            r"^(\d+)[.,]00?$", r"\1", unicodedata.normalize("NFKC", row[place])
+        )
         if not id:
             problems.append(
                 f"row {line} ({', '.join(filter(None, row))[:50]}) has no {header[place]}"
             )
-        elif re.fullmatch(r"\d([.,]\d+)?E\+\d+|#\S+", id, re.IGNORECASE) or not id.isprintable():
+        elif re.fullmatch(_DAMAGED, id, re.IGNORECASE) or not id.isprintable():
             problems.append(f"in row {line} the id {id!r} is damaged; format the column as text")
         elif lines.setdefault(id.casefold(), line) != line:
             problems.append(f"the id {id} is in rows {lines[id.casefold()]} and {line}")
@@ -86,6 +86,15 @@ def read_roster(path: Path, id_column: str | None = None) -> list[Student]:
     if problems:
         raise GraphoidError(f"in {path}, " + "; ".join(problems))
     return students
+
+
+def _is_student(row: list[str]) -> bool:
+    """Gradebooks have rows for other things too."""
+    words = [squash(cell) for cell in row if cell]
+    summary = (
+        len(words) > 1 and words[0] in _SUMMARIES and all(w.isdecimal() for w in words[1:] if w)
+    )
+    return bool(words) and not summary and _NOT_STUDENTS.isdisjoint(words)
 
 
 def _table(
