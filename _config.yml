@@ -4,6 +4,11 @@ copyright: "2026"
 only_build_toc_files: true
 exclude_patterns: [_build, ".*", src, tests, tools, benchmarks, node_modules, "**.ipynb_checkpoints"]
 
+# The book's address on GitHub. Setting it turns on the Colab and Binder buttons.
+repository:
+  url: ""
+  branch: main
+
 # Outputs are stored in the notebooks, and the tests check that they are current.
 execute:
   execute_notebooks: "off"
@@ -18,11 +23,16 @@ html:
 
 sphinx:
   recursive_update: true
-  extra_extensions: [sphinx-mathjax-offline]
+  extra_extensions: [sphinx-mathjax-offline, sphinx.ext.autodoc]
   local_extensions:
+    launch: book/_ext
     statements: book/_ext
     theme_fixes: book/_ext
   config:
+    add_module_names: false
+    autodoc_member_order: bysource
+    autodoc_typehints: none
+    default_role: code
     html_static_path: [book/_static]
     html_css_files: [book.css]
     myst_heading_anchors: 3

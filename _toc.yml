@@ -17,10 +17,18 @@ parts:
   - caption: "Part IV: Identifiability"
     chapters:
       - glob: book/chapters/1[4-6]-*
+  - caption: Appendices
+    chapters:
+      - file: book/appendices/notation
+      - file: book/appendices/notes
+      - file: book/appendices/corrections
+      - file: book/appendices/bibliography
   - caption: Guides
     chapters:
       - file: book/guides/readers
       - file: book/guides/instructors
+      - file: book/guides/syllabi
+      - file: book/guides/reference
       - file: book/guides/speed
-      - file: book/guides/sources
       - file: book/guides/contributing
+      - file: book/guides/changelog

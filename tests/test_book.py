@@ -70,7 +70,8 @@ def test_every_figure_has_a_caption_and_items_are_numbered_in_order(path):
     own = [cell for cell in cells(path) if "exercise" not in cell.metadata]
     for cell, following in pairwise(own):
         types = [key for output in cell.get("outputs", []) for key in output.get("data", {})]
-        assert any(t.startswith("image/") for t in types) == following.source.startswith("**Figure")
+        drawn = any(t.startswith("image/") for t in types) or "gd.explore(" in cell.source
+        assert drawn == following.source.startswith("**Figure")
     for pattern in (r"\*\*Figure (\d+\.\d+)", r"> \*\*[A-Z]\w+ (\d+\.\d+)"):
         numbers = re.findall(pattern, prose(path))
         assert numbers == [f"{int(path.name[:2])}.{n + 1}" for n in range(len(numbers))]

@@ -1,15 +1,17 @@
-"""The layers, run.py's set-up, and the commands as an installed wheel gives them."""
+"""The layers, run.py's set-up, and the commands as they are installed."""
 
-import csv
 import os
+import shutil
 import subprocess
 import sys
+import sysconfig
 import tomllib
-import zipfile
+import venv
 from importlib.metadata import version
+from pathlib import Path
 
 import pytest
-from classroom import CONFINE
+from classroom import CONFINE, rows
 from importlinter.cli import lint_imports
 from packaging.requirements import Requirement
 from support import ROOT
@@ -63,29 +65,44 @@ def test_an_interrupted_set_up_starts_afresh_and_a_finished_one_is_kept(tmp_path
     assert calls == ["venv", "pip", "venv", "pip"]
 
 
-def test_every_command_works_from_a_wheel(tmp_path):
-    build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path]
-    subprocess.run(build, cwd=ROOT, check=True, capture_output=True)
-    zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(tmp_path / "installed")
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_every_command_works_when_installed(tmp_path, source):
+    """The new environment has its own graphoid, and borrows the pinned dependencies from ours."""
     (home := tmp_path / "my cöurse").mkdir()
+    venv.create(home / "env", symlinks=os.name == "posix")
+    python = home / "env" / ("Scripts" if os.name == "nt" else "bin") / "python"
 
-    def python(*arguments):
-        env = os.environ | {"PYTHONPATH": str(tmp_path / "installed")}
-        done = subprocess.run([sys.executable, *arguments], cwd=home, env=env, capture_output=True)
-        assert done.returncode == 0, done.stderr.decode()
-        return done.stdout.decode()
+    def call(*command, cwd=home):
+        done = subprocess.run(command, cwd=cwd, capture_output=True, encoding="utf-8")
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout.strip()
 
-    assert "_book" in python("-c", "from graphoid.course import book; print(book.SOURCES)")
+    packages = call(python, "-c", "import sysconfig; print(sysconfig.get_path('purelib'))")
+    Path(packages, "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+    if source == "wheel":
+        call(sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path, cwd=ROOT)
+        target = next(tmp_path.glob("*.whl"))
+    else:
+        copy = shutil.copytree(
+            ROOT, tmp_path / "repo", ignore=shutil.ignore_patterns(".*", "_build", "__pycache__")
+        )
+        git = ["git", "-c", "user.name=test", "-c", "user.email=test@example.org"]
+        for step in ("init -q", "add .", "commit -q --no-gpg-sign -m copy"):
+            call(*git, *step.split(), cwd=copy)
+        target = f"git+{copy.as_uri()}"
+    offline = ["--no-deps", "--no-index", "--no-build-isolation", "--ignore-installed"]
+    call(python, "-m", "pip", "install", *offline, target)
+    where = call(python, "-c", "from graphoid.course import book; print(book.SOURCES)")
+    assert Path(where).is_relative_to(home)
     for command in [
         "book --out site",
         "start work --no-open",
         "assign dags.moral --out hw",
         " ".join(["grade hw hw/solutions --out grades", *CONFINE]),
     ]:
-        python("-m", "graphoid", *command.split())
+        call(python.with_name("graphoid"), *command.split())
     assert len([*(home / "work").iterdir()]) == len([*(ROOT / "book/chapters").glob("*.ipynb")])
-    (row,) = csv.DictReader((home / "grades/grades.csv").read_text().splitlines())
-    assert row["score"] == row["max_score"] == "1"
+    assert rows(home / "grades")["assignment"]["score"] == "1"
     assert "book/index.html" in (home / "site/index.html").read_text()
     page = (home / "site/book/chapters/03-dag-factorization.html").read_text(encoding="utf-8")
     assert 'id="theorem-3-7"' in page and "02-undirected-graphs.html#theorem-2-6" in page

@@ -8,6 +8,7 @@ from .datasets import dataset as dataset
 from .errors import GraphoidError as GraphoidError
 from .exercises import Exercise as Exercise
 from .exercises import check as check
+from .explorers.frames import explore as explore
 from .graphs import DAG as DAG
 from .graphs import PDAG as PDAG
 from .graphs import UG as UG

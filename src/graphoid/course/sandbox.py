@@ -43,6 +43,9 @@ def prefix(private: Iterable[Path] = ()) -> list[str]:
     shown = [Path(root, part) for root in roots for part in ("bin", "lib", "lib64")]
     shown += [Path(sys.prefix, "pyvenv.cfg"), Path(sys.executable).resolve(), PACKAGE]
     shown += map(Path, ["/etc/ld.so.cache", "/etc/alternatives", *site.getsitepackages()])
+    shown += [
+        Path(entry) for entry in sys.path if entry.endswith(("site-packages", "dist-packages"))
+    ]
     shown += [Path(site.getusersitepackages())] if site.ENABLE_USER_SITE else []
     shown = [path for path in dict.fromkeys(shown) if path.exists()]
     command = [program, "--unshare-all", "--unshare-user", "--disable-userns", "--cap-drop", "ALL"]

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 
 def dataset(name: str) -> "pd.DataFrame":
-    """A fresh copy of one of the book's data sets, which its page "Sources" lists and credits.
+    """A fresh copy of one of the book's data sets, which its bibliography lists and credits.
 
     >>> dataset("sachs_observational").shape
     (853, 11)

@@ -1,0 +1,1 @@
+"""Figures that respond to the reader, on the site and in notebooks, with no kernel behind them."""
