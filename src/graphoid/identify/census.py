@@ -1,11 +1,11 @@
 """How many colored DAGs there are, how many models they give, and which of them share one."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import cache, lru_cache, partial
-from itertools import combinations, permutations
+from itertools import combinations, compress, permutations
 from math import factorial
 from typing import Any, NamedTuple
 
@@ -14,15 +14,24 @@ import numpy as np
 from graphoid.errors import GraphoidError, limit
 from graphoid.graphs import DAG
 from graphoid.graphs.labels import numbered, subsets
-from graphoid.identify.census_screen import Numbers, Pair, suspects
-from graphoid.identify.classes import Blocks, family_named, model_class
+from graphoid.identify.census_walk import Numbers, Pair, Values, other_orders
+from graphoid.identify.classes import FAMILIES, Blocks, family_named, model_class
 from graphoid.progress import progress
 
 MAX_VERTICES = 5
-_COLORINGS_PER_JOB, _COLORINGS_PER_ARRAY = 2**18, 2**14
+_COLORINGS_PER_JOB, _COLORINGS_PER_ARRAY, _POINTS_TO_CONFIRM = 2**18, 2**14, 5
 
 Shape = tuple[Pair, ...]
 """The edges of a DAG on 1, …, n, under the labeling that sorts first."""
+
+
+class _Job(NamedTuple):
+    """Some colorings of one DAG, known by their positions in `_colorings`."""
+
+    size: int
+    family: str
+    shape: Shape
+    positions: Sequence[int]
 
 
 @dataclass(frozen=True, repr=False)
@@ -31,8 +40,8 @@ class Census:
 
     sizes: dict[int, int]
     """For each size, the number of classes with that many members."""
-    shared: list[tuple[DAG, ...]]
-    """The classes with several members, up to relabeling: one of each kind, fewest edges first."""
+    _shared: list[_Job]
+    _across: list[_Job]
 
     @property
     def graphs(self) -> int:
@@ -44,13 +53,27 @@ class Census:
         """The number of distinct models."""
         return sum(self.sizes.values())
 
+    def shared(self, *, across_markov_classes: bool = False) -> Iterator[list[DAG]]:
+        """The classes with several members, one of each kind up to relabeling, fewest edges first.
+
+        With `across_markov_classes`, only those whose DAGs are not all Markov equivalent.
+
+        >>> list(gd.census(2).shared())
+        [[DAG('1 -> 2'), DAG('2 -> 1')]]
+        """
+        for size, family, shape, positions in (
+            self._across if across_markov_classes else self._shared
+        ):
+            vertices = numbered(size)
+            of_vertices, of_edges = _colors(size, family, shape, np.array(positions))
+            for a, b in zip(of_vertices.T, of_edges.T, strict=True):
+                colors = [*_blocks(vertices, a), *_blocks(shape, b)]
+                dag = DAG(shape, vertices=vertices, colors=colors)
+                if _leads(dag, members := [*filter(FAMILIES[family].has, model_class(dag))]):
+                    yield members
+
     def __repr__(self) -> str:
         return f"{self.graphs:,} colored DAGs give {self.classes:,} models"
-
-
-class _Job(NamedTuple):
-    shape: Shape
-    colorings: range
 
 
 def census(
@@ -59,9 +82,9 @@ def census(
     """Group the colored DAGs of a family on 1, …, size by their model, for a size of at most 5.
 
     The families are those of `colored_dags`, and a class holds members of the family only. One
-    labeling of each DAG stands for all. Its colorings are screened by a test that cannot miss an
-    equivalence, and `model_class` lists the class of each that passes. So the result is wrong with
-    probability below 2^-460.
+    labeling of each DAG stands for all. Its colorings are screened at one random point modulo
+    2^31 − 1, which cannot miss an equivalence, and those that pass are decided at five new points.
+    So the result is wrong with probability below 2^-80.
 
     All 2.9 billion colored DAGs on five vertices take minutes. The work comes in independent jobs,
     which any `concurrent.futures` executor can run, such as a Dask client's `get_executor()`.
@@ -69,8 +92,6 @@ def census(
     >>> found = census(3)
     >>> found, found.sizes
     (305 colored DAGs give 288 models, {1: 278, 2: 6, 3: 3, 6: 1})
-    >>> census(2).shared
-    [(DAG('1 -> 2'), DAG('2 -> 1'))]
     """
     family_named(family)
     limit(len(numbered(size)), MAX_VERTICES, "a census", "vertices")
@@ -83,42 +104,58 @@ def census(
     for shape in _shapes(size):
         of_vertices, of_edges = _colorings(size, family, shape)
         every = range(of_vertices.shape[1] * of_edges.shape[1])
-        jobs += [_Job(shape, part) for part in _split(every, _COLORINGS_PER_JOB)]
+        jobs += [_Job(size, family, shape, part) for part in _split(every, _COLORINGS_PER_JOB)]
     graphs: Counter[int] = Counter()
-    shared = []
-    results = (executor.map if executor else map)(partial(_count, size, family, seed), jobs)
-    with progress("Census", sum(len(job.colorings) for job in jobs), "colorings") as bar:
-        for job, (counts, classes) in zip(jobs, results, strict=True):
+    shared, across = [], []
+    results = executor.map(partial(_run, seed), jobs) if executor else (_run(seed, j) for j in jobs)
+    with progress("Census", sum(len(job.positions) for job in jobs), "colorings") as bar:
+        for job, rivals in zip(jobs, results, strict=True):
             labelings = factorial(size) // len(_best_labelings(size, job.shape))
-            graphs.update({members: count * labelings for members, count in counts.items()})
-            shared += classes
-            bar.update(len(job.colorings))
-    return Census({k: graphs[k] // k for k in sorted(graphs) if graphs[k]}, shared)
+            graphs[1] += labelings * (len(job.positions) - len(rivals))
+            for others in rivals.values():
+                graphs[1 + len(others)] += labelings
+            own = {_markov_class(job.shape)}
+            apart = [p for p in rivals if {*map(_markov_class, rivals[p])} != own]
+            shared += [job._replace(positions=sorted(rivals))] if rivals else []
+            across += [job._replace(positions=sorted(apart))] if apart else []
+            bar.update(len(job.positions))
+    return Census({k: graphs[k] // k for k in sorted(graphs) if graphs[k]}, shared, across)
 
 
-def _count(
-    size: int, family: str, seed: int, job: _Job
-) -> tuple[Counter[int], list[tuple[DAG, ...]]]:
-    """Count a job's colorings by the size of their class, and keep the classes that they lead."""
-    rule, rng = family_named(family), np.random.default_rng(seed)
-    vertices, edges = numbered(size), [(u - 1, v - 1) for u, v in job.shape]
-    of_vertices, of_edges = _colorings(size, family, job.shape)
-    counts, classes = Counter({1: len(job.colorings)}), []
-    for part in _split(job.colorings, _COLORINGS_PER_ARRAY):
-        i, j = np.divmod(np.arange(part.start, part.stop), of_edges.shape[1])
-        marked = suspects(edges, of_vertices[:, i], of_edges[:, j], rng)
-        for a, b in zip(of_vertices.T[i[marked]], of_edges.T[j[marked]], strict=True):
-            colors = [*_blocks(vertices, a), *_blocks(job.shape, b)]
-            dag = DAG(job.shape, vertices=vertices, colors=colors)
-            members = tuple(filter(rule.has, model_class(dag, seed=seed)))
-            counts[1] -= 1
-            counts[len(members)] += 1
-            if len(members) > 1 and _leads(dag, members):
-                classes.append(members)
-    return counts, classes
+def _run(seed: int, job: _Job) -> dict[int, set[Shape]]:
+    """For each coloring whose model is shared, the edges of the other DAGs that give it."""
+    size, family, shape, positions = job
+    rng, rule = np.random.default_rng(seed), FAMILIES[family]
+    passed: set[int] = set()
+    for part in map(np.array, _split(positions, _COLORINGS_PER_ARRAY)):
+        for fit, _ in other_orders(shape, _colors(size, family, shape, part), 1, rng):
+            passed.update(part[fit].tolist())
+    rivals = defaultdict(set)
+    for part in map(np.array, _split(sorted(passed), _COLORINGS_PER_ARRAY)):
+        colors = _colors(size, family, shape, part)
+        for fit, values in other_orders(shape, colors, _POINTS_TO_CONFIRM, rng):
+            pairs = sorted(pair for pair in values if pair[0] != pair[1])
+            present = np.array([values[pair].any(0) for pair in pairs]).T.tolist()
+            for n, position in enumerate(part[fit].tolist()):
+                edges = tuple(compress(pairs, present[n]))
+                if family == "all" or (
+                    rule.allows_vertices(_tied([(v, v) for v in numbered(size)], values, n))
+                    and rule.allows_edges(_tied(edges, values, n))
+                ):
+                    rivals[position].add(edges)
+    return dict(rivals)
 
 
-def _split(whole: range, length: int) -> list[range]:
+def _tied(pairs: Sequence[Pair], values: Values, column: int) -> Blocks:
+    return _blocks(pairs, [values[pair][:, column].tobytes() for pair in pairs])
+
+
+@cache
+def _markov_class(edges: Shape) -> object:
+    return frozenset(map(frozenset, edges)), tuple(DAG(edges).v_structures())
+
+
+def _split(whole: Sequence[int], length: int) -> list[Sequence[int]]:
     return [whole[start : start + length] for start in range(0, len(whole), length)]
 
 
@@ -136,11 +173,20 @@ def _colorings(size: int, family: str, shape: Shape) -> tuple[Numbers, Numbers]:
 def _numbers(items: Sequence[Any], partitions: Sequence[Blocks]) -> Numbers:
     colors = ({x: n for n, block in enumerate(blocks) for x in block} for blocks in partitions)
     rows = [[color[x] for x in items] for color in colors]
-    return np.array(rows, np.int64).reshape(len(rows), len(items)).T
+    return np.array(rows, np.int64).reshape(len(rows), len(items)).T.copy()
 
 
-def _blocks(items: Sequence[Any], numbers: Numbers) -> Blocks:
-    return [[items[i] for i in np.flatnonzero(numbers == n)] for n in set(numbers)]
+def _colors(size: int, family: str, shape: Shape, positions: Numbers) -> tuple[Numbers, Numbers]:
+    of_vertices, of_edges = _colorings(size, family, shape)
+    i, j = np.divmod(positions, of_edges.shape[1])
+    return of_vertices.take(i, 1), of_edges.take(j, 1)
+
+
+def _blocks(items: Sequence[Any], colors: Iterable[object]) -> Blocks:
+    blocks = defaultdict(list)
+    for item, color in zip(items, colors, strict=True):
+        blocks[color].append(item)
+    return list(blocks.values())
 
 
 # ---- Relabeling

@@ -1,0 +1,127 @@
+from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+from itertools import combinations, permutations, product
+from multiprocessing import get_context
+from random import Random
+
+import numpy as np
+import pytest
+from distributed import Client, LocalCluster
+from support import example
+
+import graphoid as gd
+from graphoid.errors import TooLargeError
+from graphoid.identify.census_walk import other_orders
+
+
+@pytest.fixture(scope="module")
+def four():
+    return gd.census(4)
+
+
+@pytest.fixture(scope="module")
+def kinds(four):
+    return list(four.shared())
+
+
+@pytest.mark.parametrize(
+    ("family", "counts"),
+    [
+        ("all", [(1, 1), (1, 1), (6, 5), (305, 288)]),
+        ("vertex", [(1, 1), (1, 1), (6, 5), (125, 111)]),
+        ("edge", [(1, 1), (1, 1), (3, 2), (61, 44)]),
+        ("bpec", [(1, 1), (1, 1), (1, 1), (4, 4), (59, 59), (3501, 3501)]),
+        ("uncolored", [(1, 1), (1, 1), (3, 2), (25, 11), (543, 185)]),
+    ],
+)
+def test_known_counts(family, counts):
+    found = [gd.census(size, family) for size in range(len(counts))]
+    assert [(c.graphs, c.classes) for c in found] == counts
+
+
+def test_all_colorings_on_three_vertices():
+    given, facts = example("all-colourings-3")
+    found = gd.census(given["nodes"])
+    assert (found.graphs, found.classes) == (facts["coloured_dags"], facts["distinct_models"])
+    assert {str(k): n for k, n in found.sizes.items()} == facts["number_of_models_by_class_size"]
+    across = len(list(found.shared(across_markov_classes=True)))
+    assert across == facts["models_shared_by_markov_inequivalent_dags"]
+
+
+def relabeled(g, order):
+    name = dict(zip(g.vertices, order, strict=True))
+    name |= {(u, v): (name[u], name[v]) for u, v in g.edges}
+    colors = [[name[x] for x in color] for color in (*g.vertex_colors, *g.edge_colors)]
+    return gd.DAG([name[e] for e in g.edges], vertices=order, colors=colors)
+
+
+def test_relabeling_the_shared_classes_gives_each_class_once(four, kinds):
+    orbits = [
+        {frozenset(relabeled(g, order) for g in members) for order in permutations(range(1, 5))}
+        for members in kinds
+    ]
+    sizes = Counter(len(members) for orbit in orbits for members in orbit)
+    assert {1: 203_669, **sizes} == four.sizes
+    assert (four.graphs, four.classes) == (212_565, 207_897)
+
+
+def test_shared_classes_are_confirmed_by_other_routes(kinds):
+    for first, *others in kinds:
+        assert all(gd.equivalent(gd.Gaussian(first), gd.Gaussian(g)) for g in others)
+        assert {g.cpdag() for g in others} == {first.cpdag()}
+    for first, second, *_ in Random(0).sample(kinds[:40], 3):
+        assert gd.Gaussian(first).vanishing_ideal() == gd.Gaussian(second).vanishing_ideal()
+
+
+@pytest.mark.parametrize(("prime", "points"), [(211, 1), (2**31 - 1, 1), (2**31 - 1, 5)])
+def test_coincidences_never_hide_an_equivalence(prime, points):
+    vertices, rng = range(1, 5), np.random.default_rng(0)
+    edges, shared, passed = [*combinations(vertices, 2)], set(), set()
+    for trial in range(100):
+        a, b = (np.unique(rng.integers(0, 9, n), return_inverse=True)[1] for n in (4, 6))
+        colors = [
+            [x for x, n in zip(items, row, strict=True) if n == k]
+            for (items, row), k in product([(vertices, a), (edges, b)], range(6))
+        ]
+        if len(gd.model_class(gd.DAG(edges, colors=colors))) > 1:
+            shared.add(trial)
+        if other_orders(edges, (a[:, None], b[:, None]), points, rng, prime):
+            passed.add(trial)
+    assert shared
+    assert shared < passed if prime == 211 else shared == passed
+
+
+def test_the_seed_does_not_matter(four):
+    assert gd.census(4, seed=1) == four
+
+
+def test_on_a_process_pool():
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        assert gd.census(3, executor=pool) == gd.census(3)
+
+
+def test_on_a_local_dask_cluster(four, tmp_path):
+    options = {"host": "127.0.0.1", "dashboard_address": None, "local_directory": tmp_path}
+    with (
+        LocalCluster(
+            n_workers=2,
+            threads_per_worker=1,
+            protocol="tcp",
+            processes=False,
+            scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+            **options,
+        ) as cluster,
+        Client(cluster) as client,
+    ):
+        assert gd.census(4, executor=client.get_executor()) == four
+        with pytest.raises(gd.GraphoidError, match="get_executor"):
+            gd.census(4, executor=client)
+
+
+def test_bad_input_is_refused_at_once():
+    with pytest.raises(TooLargeError, match="5 vertices"):
+        gd.census(6, "bpec")
+    with pytest.raises(gd.GraphoidError, match="no family 'mixed'"):
+        gd.census(3, "mixed")
+    with pytest.raises(gd.GraphoidError, match=r"2\.5"):
+        gd.census(2.5)
