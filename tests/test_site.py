@@ -95,8 +95,7 @@ def test_page_on_a_phone(visit, name):
     page = visit(name)
     page.evaluate("document.querySelectorAll('article details').forEach(d => d.open = true)")
     assert page.locator("mjx-merror, mjx-mtext[style*=red], article img:not([alt])").count() == 0
-    untypeset = "[...document.querySelectorAll('article .math')].filter(m => !m.querySelector('mjx-container'))"
-    assert page.evaluate(f"{untypeset}.length") == 0
+    assert page.locator("article .math:not(:has(mjx-container))").count() == 0
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
     # The insides of formulas are thousands of elements that MathJax hides from screen readers.
     context = {"include": ["article.bd-article"], "exclude": ["mjx-container"]}
@@ -121,8 +120,8 @@ def test_search_and_the_phone_menu(visit):
 def test_figures_keep_a_light_ground_in_dark_mode(visit):
     page = visit("book/chapters/03-dag-factorization.html")
     page.evaluate("document.documentElement.dataset.theme = 'dark'")
-    grounds = "[...document.querySelectorAll('article img')].map(i => getComputedStyle(i).backgroundColor)"
-    assert set(page.evaluate(grounds)) == {"rgb(255, 255, 255)"}
+    grounds = "images => images.map(image => getComputedStyle(image).backgroundColor)"
+    assert set(page.locator("article img").evaluate_all(grounds)) == {"rgb(255, 255, 255)"}
 
 
 @in_browser

@@ -14,9 +14,9 @@ from .graphs import PDAG as PDAG
 from .graphs import UG as UG
 from .graphs import MixedGraph as MixedGraph
 from .identify.census import census as census
+from .identify.checker import verify as verify
 from .identify.classes import colored_dags as colored_dags
 from .identify.classes import model_class as model_class
-from .identify.checker import verify as verify
 from .identify.equivalence import contains as contains
 from .identify.equivalence import equivalent as equivalent
 from .identify.faithless import admits_faithful as admits_faithful

@@ -46,3 +46,11 @@ def test_names():
     assert sympy.latex(symbol("s", 1, 12)) == r"\sigma_{1,12}"
     with pytest.raises(gd.GraphoidError, match="two symbols"):
         gd.Gaussian(gd.UG(vertices=["a", "a_b", "b_c", "c"]))
+
+
+def test_no_two_names_of_a_map_are_merged_silently():
+    assert gd.implicitize({"x": "k12", "y": "k21"}) == gd.Ideal([], "x y")
+    with pytest.raises(gd.GraphoidError, match="listed twice"):
+        gd.RationalMap({"s12": "a", "s21": "b"})
+    with pytest.raises(gd.GraphoidError, match=r"a\*b"):
+        gd.RationalMap({"x": "a + b", "y": "ab"})

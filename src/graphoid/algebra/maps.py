@@ -6,7 +6,7 @@ from typing import Any
 import sympy
 
 from graphoid.algebra.parsing import read
-from graphoid.algebra.rings import symbols_in, variables_of
+from graphoid.algebra.rings import inferred, variables_of
 from graphoid.errors import GraphoidError, unknown
 from graphoid.exact import exact
 
@@ -47,10 +47,9 @@ class RationalMap(Mapping[sympy.Symbol, sympy.Expr]):
         if not isinstance(formulas, Mapping):
             raise GraphoidError(f"a map is a dictionary from names to formulas, not {formulas!r}")
         known = None if parameters is None else variables_of(parameters)
-        self._formulas = {
-            variables_of([name])[0]: read(formula, known) for name, formula in formulas.items()
-        }
-        self.parameters = symbols_in(self.values()) if known is None else known
+        values = [read(formula, known) for formula in formulas.values()]
+        self._formulas = dict(zip(variables_of(formulas), values, strict=True))
+        self.parameters = inferred(values) if known is None else known
 
     def __getitem__(self, name: str | sympy.Symbol) -> sympy.Expr:
         return self._formulas[sympy.Symbol(name) if isinstance(name, str) else name]

@@ -45,9 +45,9 @@ def latex_of(part: str) -> str:
 def named(name: str, known: Mapping[str, sympy.Symbol] | None = None) -> sympy.Symbol:
     """The symbol that a reader means. A covariance's indices may come in either order."""
     if known is None:
-        if re.fullmatch("[sk][0-9]{2}", name):
-            return symbol(name[0], *sorted(map(int, name[1:])))
-        if re.fullmatch("[lw][0-9]{1,2}", name):
+        if re.fullmatch("s[0-9]{2}", name):
+            return symbol("s", *sorted(map(int, name[1:])))
+        if re.fullmatch("[klw][0-9]{1,2}", name):
             return symbol(name[0], *name[1:])
         return sympy.Symbol(name)
     for candidate in [name, *_mirrors(name)]:

@@ -119,7 +119,8 @@ def _recoloring(dag: DAG) -> Explorer:
     limit(max(len(dag.vertices), len(dag.edges)), 4, "recoloring", "vertices or edges")
     choices = [_partitions(dag.vertices), _partitions(dag.edges)]
     limit(len(choices[0]) * len(choices[1]), MAX_COLORINGS, "recoloring", "colorings")
-    places, frames, opening = positions_of(dag), {}, (0, 0)
+    places, frames = positions_of(dag), {}
+    opening: tuple[int, ...] = (0, 0)
     for key in product(*(range(len(options)) for options in choices)):
         colored = DAG(
             dag.edges, vertices=dag.vertices, colors=[*choices[0][key[0]], *choices[1][key[1]]]

@@ -71,7 +71,8 @@ class Explorer:
 def stepper(title: str, frames: Sequence[Frame]) -> Explorer:
     """Frames in a row, with a slider and two buttons."""
     back, on = (
-        f'<button type="button" style="{_BUTTON}" onclick="{escape(_STEP.format(by))}">{word}</button>'
+        f'<button type="button" style="{_BUTTON}" '
+        f'onclick="{escape(_STEP.format(by))}">{word}</button>'
         for by, word in ((-1, "Back"), (1, "Next"))
     )
     slider = f'<input type="range" aria-label="Step" min="0" max="{len(frames) - 1}" value="0">'
