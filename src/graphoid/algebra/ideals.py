@@ -26,7 +26,7 @@ class Ideal:
     Generators are text or sympy expressions. The variables default to those that appear, in
     alphabetical order, and term orders take the first as the largest. Each Gröbner computation may
     take `seconds=60` and `megabytes=1500`, and `engine="singular"` hands it to Singular.
-    The names s21 and k21 stand for s12 and k12, as entries of symmetric matrices.
+    The name s21 stands for s12, as an entry of a covariance matrix.
 
     >>> circle_and_line = Ideal(["x^2 + y^2 - 1", "x - y"])
     >>> "2*y^2 - 1" in circle_and_line, circle_and_line == Ideal(["x = y", "2*x*y = 1"])
