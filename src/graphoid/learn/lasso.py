@@ -56,7 +56,7 @@ def graphical_lasso(
     covariance: Data | None = None,
     n: int | None = None,
 ) -> LassoFit | list[LassoFit]:
-    """Maximize log det K - tr(SK) - penalty * (the sum of |k_ij| over ordered pairs i ≠ j).
+    """Maximize log det K - tr(SK) - penalty * (the sum of `|k_ij|` over ordered pairs i ≠ j).
 
     S has the divisor n, and the diagonal is not penalized, as in scikit-learn. Several penalties
     give the path, a list with one fit for each. With a positive penalty, S may be singular.
