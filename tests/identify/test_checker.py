@@ -23,6 +23,12 @@ ONES = dict.fromkeys(FREE.parameters, 1)
         ({"constraint": Minors((Minor((1,), (2,)),))}, "zero at the point"),
         ({"constraint": Minors((Minor((1,), (9,)),))}, "not made of minors"),
         ({"constraint": GOOD.polynomial + 1}, "does not vanish"),
+        ({"constraint": sympy.sympify("s12 - s21")}, "zero at the point"),
+        ({"constraint": sympy.Symbol("s21")}, "zero at the point"),
+        ({"constraint": sympy.Symbol("s12", real=True)}, "zero at the point"),
+        ({"constraint": "s13"}, "does not vanish"),
+        ({"constraint": 0}, "zero at the point"),
+        ({"parameters": ONES | {"l13": 0.1, "l23": "1/10"}}, "zero at the point"),
         ({"owner": gd.Gaussian(gd.DAG("1; 2"))}, "different coordinates"),
     ],
 )
@@ -31,6 +37,31 @@ def test_a_tampered_certificate_is_rejected(change, reason):
     verdict = gd.verify(replace(GOOD, **change))
     assert not verdict
     assert reason in verdict.reason
+
+
+@pytest.mark.parametrize("constraint", [str(GOOD.polynomial), sympy.Poly(GOOD.polynomial / 3)])
+def test_a_constraint_may_be_written_in_any_form(constraint):
+    assert gd.verify(replace(GOOD, constraint=constraint))
+
+
+def test_decimal_coefficients_are_exact():
+    s13, s23 = sympy.symbols("s13 s23")
+    owner = gd.Gaussian(gd.DAG("1; 2; 3"))
+    point = ONES | {"l13": 3}
+    changed = replace(GOOD, owner=owner, constraint=0.1 * s13 - 0.3 * s23, parameters=point)
+    assert "zero at the point" in gd.verify(changed).reason
+
+
+def test_minors_need_a_covariance_matrix():
+    owner, other = gd.Ising(gd.UG("1; 2; 3")), gd.Ising(gd.UG("1 -- 2; 3"))
+    changed = replace(GOOD, owner=owner, other=other, parameters=other.random_parameters(seed=0))
+    assert "not covariances" in gd.verify(changed).reason
+
+
+@pytest.mark.parametrize("change", [{"constraint": None}, {"owner": TIED.graph}])
+def test_a_part_of_the_wrong_kind_is_refused(change):
+    with pytest.raises(gd.GraphoidError, match="expected a"):
+        gd.verify(replace(GOOD, **change))
 
 
 def test_a_true_verdict_has_nothing_to_verify():

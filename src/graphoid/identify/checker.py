@@ -4,21 +4,23 @@ import secrets
 from collections.abc import Callable, Sequence
 from itertools import combinations_with_replacement
 from math import prod
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import sympy
 from flint import fmpq, fmpq_mat, fmpz_mod_ctx, fmpz_mod_mat
 
 from graphoid.algebra.interpolation import secret_prime
+from graphoid.algebra.maps import exact_point
+from graphoid.algebra.parsing import read
+from graphoid.algebra.rings import Ring, symbols_in
+from graphoid.algebra.symbols import symbol
 from graphoid.errors import GraphoidError
+from graphoid.identify.certificate import Certificate, Minors
 from graphoid.models.base import Model
 from graphoid.verdict import Verdict
 
-if TYPE_CHECKING:
-    from graphoid.identify.certificate import Certificate
 
-
-def verify(certificate: "Certificate") -> Verdict:
+def verify(certificate: Certificate) -> Verdict:
     """Whether a certificate proves that its other model has a distribution outside its owner.
 
     The parameters must be in the other model's domain, and the constraint must not be zero there,
@@ -29,22 +31,31 @@ def verify(certificate: "Certificate") -> Verdict:
     >>> bool(verify(gd.equivalent(edge, none).witness))
     True
     """
-    if not hasattr(certificate, "constraint"):
+    if not isinstance(certificate, Certificate):
         raise GraphoidError(f"expected the .witness of a false verdict, not {certificate!r}")
     f, owner, other = certificate.constraint, certificate.owner, certificate.other
+    for model in (owner, other):
+        if not isinstance(model, Model):
+            raise GraphoidError(f"expected a model, such as gd.Gaussian(graph), not {model!r}")
     if (owner.variables, owner.coordinates) != (other.variables, other.coordinates):
         return Verdict(False, "the models have different coordinates")
     try:
-        other.distribution(certificate.parameters)
+        parameters = exact_point(other.parameters, certificate.parameters)
+        other.distribution(parameters)
     except GraphoidError as error:
         return Verdict(False, f"the point is not in the other model: {error}")
-    named = {str(t): sympy.Rational(x) for t, x in certificate.parameters.items()}
-    image = other._image([fmpq(x.p, x.q) for x in (named[str(t)] for t in other.parameters)])
-    if isinstance(f, sympy.Expr):
+    image = other._image([fmpq(x.p, x.q) for x in parameters.values()])
+    if not isinstance(f, Minors):
+        # Both tests must see one polynomial, however its symbols and decimals were written.
+        ring = Ring(symbols_in([f := read(f, owner.coordinates)]))
+        f = ring.expression(ring.scaled(f)[0])
         vanishes = bool(owner.satisfies(f))
-        exact = (sympy.Rational(str(x)) for x in image)
+        exact = (sympy.Rational(int(x.p), int(x.q)) for x in map(fmpq, image))
         value = f.xreplace(dict(zip(other.coordinates, exact, strict=True)))
     else:
+        pairs = combinations_with_replacement(owner.variables, 2)
+        if owner.coordinates != tuple(symbol("s", *pair) for pair in pairs):
+            return Verdict(False, "the coordinates of these models are not covariances")
         if any(len(r) != len(c) or {*r, *c} - {*owner.variables} for r, c in f.plus + f.minus):
             return Verdict(False, f"{f} is not made of minors of the covariance matrix")
         field = fmpz_mod_ctx(prime := secret_prime())
@@ -59,7 +70,7 @@ def verify(certificate: "Certificate") -> Verdict:
     return Verdict(True, reason)
 
 
-def _evaluate(f: Any, model: Model, image: Sequence[Any], matrix: Callable[[Any], Any]) -> Any:
+def _evaluate(f: Minors, model: Model, image: Sequence[Any], matrix: Callable[[Any], Any]) -> Any:
     """One product of minors less another, at the matrix whose upper triangle is `image`."""
     entry = {}
     for (u, v), x in zip(combinations_with_replacement(model.variables, 2), image, strict=True):

@@ -27,7 +27,8 @@ def equivalent(a: Model, b: Model) -> Verdict:
     `Certificate`, which for two BPEC DAGs follows the proof that their models differ.
 
     Other models can differ by inequalities alone. They get "no" if a constraint of low degree
-    tells them apart, and are otherwise undecided, unless they are one object or have one graph.
+    tells them apart, and are otherwise undecided, unless they are one object, or Gaussian models
+    of one graph.
 
     >>> chain, fork = gd.Gaussian(gd.DAG("1 -> 2 -> 3")), gd.Gaussian(gd.DAG("1 <- 2 -> 3"))
     >>> equivalent(chain, fork)

@@ -169,8 +169,10 @@ def twin(dice: Dice) -> Problem:
         require_labels(found.vertices, g.vertices, "vertices")
         if found == g:
             return wrong("That is the given DAG. Find another one.")
-        if not (verdict := equivalent(DirectedGaussian(found), DirectedGaussian(g))):
-            return wrong(f"Comparing your model with the given one, {verdict.reason}.")
+        if not (verdict := equivalent(theirs := DirectedGaussian(found), DirectedGaussian(g))):
+            names = ["your model", "the given model"]
+            owner, other = names if verdict.witness.owner is theirs else names[::-1]
+            return wrong(f"{verdict.witness.constraint} vanishes on {owner}, but not on {other}.")
         return RIGHT
 
     def chain(text: str) -> str:
@@ -244,7 +246,7 @@ def faithless(dice: Dice) -> Problem:
 five colors in all. Classes with one member count.""",
         setup=code(g),
         blank='answer = ...  # such as gd.DAG(g.edges, colors="1->3 = 2->3")',
-        hint="Compute the minor of the hidden independence without colors, and pair off its terms.",
+        hint="Rename the vertices to match Figure 14.7. Then pair off the terms of its minor.",
         judge=judge,
         solution=colored(f"{edges}; {b} = {d}; {c} = {e}"),
         explanation=rf"""The minor for ${a} \perp\!\!\!\perp {c} \mid {e}$ is $\omega_{a}$ times
