@@ -6,11 +6,13 @@ from random import Random
 
 import numpy as np
 import pytest
+import sympy
 from distributed import Client, LocalCluster
 from support import example
 
 import graphoid as gd
 from graphoid.errors import TooLargeError
+from graphoid.graphs.labels import subsets
 from graphoid.identify.census_walk import other_orders
 
 
@@ -89,6 +91,71 @@ def test_coincidences_never_hide_an_equivalence(prime, points):
             passed.add(trial)
     assert shared
     assert shared < passed if prime == 211 else shared == passed
+
+
+def rivals_of_the_curve(size, t, prime=2**31 - 1):
+    """Count the DAGs, with edges to larger vertices, whose distribution at λ = t and ω = 1 is
+    Markov to a DAG with the same skeleton and other v-structures.
+
+    Nothing is divided, so what vanishes on the whole curve vanishes here: no rival is missed.
+    """
+    pairs = [*combinations(range(size), 2)]
+    codes = np.arange(2 ** len(pairs))
+    edge = np.zeros((size, size, len(codes)), bool)
+    for bit, pair in enumerate(pairs):
+        edge[pair] = codes >> bit & 1
+    adjacent = edge | edge.transpose(1, 0, 2)
+    children = np.einsum("ikg,jkg->ijg", edge, edge, dtype=np.int64)
+    k = (np.eye(size, dtype=np.int64)[..., None] - t * adjacent + t * t % prime * children) % prime
+
+    # For the vertices left: their concentration matrix up to a factor, whether the others could be
+    # removed as sinks within the skeleton, and whether some way to do so changed a v-structure.
+    level = {tuple(range(size)): (k, codes >= 0, codes < 0)}
+    for _ in range(size):
+        below = {}
+        for left, (k, fits, differs) in level.items():
+            for n, sink in enumerate(left):
+                rest, keep = left[:n] + left[n + 1 :], np.delete(np.arange(len(left)), n)
+                column = k[keep, n]
+                allowed = (adjacent[list(rest), sink] | (column == 0)).all(0)
+                changed = codes < 0
+                for i, j in pairs:
+                    new = adjacent[i, sink] & adjacent[j, sink] & (i in rest and j in rest)
+                    changed |= ~adjacent[i, j] & (new != (edge[i, sink] & edge[j, sink]))
+                if rest not in below:
+                    margin = (k[np.ix_(keep, keep)] * k[n, n] - column[:, None] * column) % prime
+                    below[rest] = [margin, codes < 0, codes < 0]
+                below[rest][1] |= allowed & fits
+                below[rest][2] |= allowed & (differs | fits & changed)
+        level = below
+    _, fits, differs = level[()]
+    assert fits.all()
+    return differs.sum()
+
+
+@pytest.mark.parametrize("size", range(3, 7))
+def test_equivalent_colored_dags_are_markov_equivalent(size):
+    assert rivals_of_the_curve(size, 918_273_645) == 0
+
+
+def test_the_search_for_rivals_finds_those_of_independent_variables():
+    assert rivals_of_the_curve(3, 0) == 3  # The chain, the fork and the collider.
+
+
+def test_each_given_common_neighbor_lowers_the_coefficient_of_t_squared():
+    t = sympy.Symbol("t")
+    g = gd.DAG("1 -> 2 -> 3 -> 5; 1 -> 5 <- 4 -> 3; 4 -> 1")
+    b = (sympy.eye(5) - t * sympy.Matrix(5, 5, lambda u, v: int((u + 1, v + 1) in g.edges))).inv()
+    sigma = (b.T * b).expand()
+    for given in subsets([1, 3, 4]):  # Positions of the common neighbors of 1 and 3.
+        minor = sigma.extract([0, *given], [2, *given]).det(method="berkowitz").expand()
+        assert [minor.coeff(t, power) for power in range(3)] == [0, 0, 2 - len(given)]
+
+
+def test_one_tie_of_the_triangle_leaves_a_second_member():
+    triangle = gd.DAG("1 -> 2 -> 3; 1 -> 3")
+    colorings = [g for g in gd.colored_dags(3) if g.edges == triangle.edges]
+    assert Counter(len(gd.model_class(g)) for g in colorings) == {1: 23, 2: 1, 6: 1}
 
 
 def test_the_seed_does_not_matter(four):

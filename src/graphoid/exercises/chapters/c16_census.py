@@ -68,7 +68,8 @@ def colorings(dice: Dice) -> Problem:
         hint="Colors have no names. A set of three things has five partitions.",
         judge=judge,
         solution=f"import sympy\nanswer = int(sympy.bell({size}) * sympy.bell({edges}))",
-        explanation="The partition of the vertices and that of the edges are chosen separately.",
+        explanation="""The partition of the vertices and that of the edges are chosen separately.
+The number of partitions of a set is called a Bell number.""",
         wrong=[f"answer = {n}" for n in mistakes],
         also_right=[f"answer = {of_vertices} * {of_edges}"],
     )
@@ -149,7 +150,7 @@ that no other colored DAG has the same model.""",
         judge=judge,
         solution=_answer(text, f"{a} = {e}"),
         explanation=f"""A tied vertex keeps its parents (Theorem 14.8). So {a} stays the source,
-which fixes every arrow. That theorem covers rivals with vertex colors only, and `gd.model_class`
+which fixes every arrow. That theorem covers only rivals with the same tie, and `gd.model_class`
 confirms that there are no others.""",
         wrong=[_answer(text, f"{d} = {e}"), _answer(text, f"{b}->{c} = {c}->{d}"), "answer = g"],
         also_right=[_answer(text, f"{a} = {b}"), _answer(text, f"{a}->{b} = {d}->{e}")],
@@ -202,7 +203,7 @@ def lyapunov(dice: Dice) -> Problem:
     return Problem(
         question=rf"""In the Lyapunov model of the chain $1 \to 2 \to 3$ with a loop at 1, suppose
 that $\lambda_{{23}} = {k} \lambda_{{12}}$. Find a nonzero polynomial in the covariances that
-vanishes on the model.""",
+vanishes on the model. Write `s12` for $\sigma_{{12}}$.""",
         hint="Read three off-diagonal equations from the Lyapunov equation.",
         judge=judge,
         solution=f"answer = 's11*s13 - {k}*s12^2'",
