@@ -171,6 +171,15 @@ def test_nothing_to_find(search):
         assert found == gd.DAG(vertices=range(1, size + 1))
 
 
+def test_the_false_edges_in_noise_are_the_fault_of_the_score():
+    samples = np.random.default_rng(0).normal(size=(10, 1000, 10))
+    results = [gd.gecs(noise) for noise in samples]
+    assert 4 <= np.mean([len(found.edges) for found in results]) <= 10
+    for noise, found in zip(samples, results, strict=True):
+        score = scorer(noise)
+        assert score(blocks_of(found)) >= score([frozenset()] * 10)
+
+
 @pytest.mark.parametrize("unit", [1e-90, 1e90])
 def test_a_common_unit_and_the_origin_do_not_matter(unit):
     frame = load("sim_bpec_p6.csv")

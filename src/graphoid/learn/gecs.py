@@ -78,6 +78,9 @@ def gecs(
     Give rows of `data`, or a `covariance` and its sample size `n`. The order of the columns does
     not matter. Their units do, as a color says that coefficients are equal: nothing is rescaled.
 
+    The BIC charges for colors and not for edges, so even the optimum has false edges: about seven
+    in 1,000 rows of ten independent variables. On dozens of variables most edges may be false.
+
     - `"auto"`, the default `search`, is exact on up to 12 variables and greedy on more.
     - `"exact"` finds the largest BIC, up to rounding errors, on at most 13 variables.
     - `"greedy"` is the best of four schedules and up to 300 restarts drawn from `seed`, on at most

@@ -220,7 +220,7 @@ def sinks(dice: Dice) -> Problem:
         for score, parents in reversed(scored[1:]):
             if score > total:
                 return wrong(f"Your DAG gains {total}, but {graph(parents)!r} gains {score}.")
-        return wrong(f"Your DAG gains {total}. Exactly one DAG gains more, namely {most}.")
+        return wrong(f"Your DAG gains {total}. Exactly one DAG gains more.")
 
     table = "".join(f"    {v}: {options},\n" for v, options in gains.items())
     return Problem(
