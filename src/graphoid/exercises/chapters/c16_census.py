@@ -67,7 +67,7 @@ def colorings(dice: Dice) -> Problem:
         setup=code(random_dag(dice, size, edges)),
         hint="Colors have no names. A set of three things has five partitions.",
         judge=judge,
-        solution=f"import sympy\nanswer = int(sympy.bell({size}) * sympy.bell({edges}))",
+        solution=f"import sympy\n\nanswer = int(sympy.bell({size}) * sympy.bell({edges}))",
         explanation="""The partition of the vertices and that of the edges are chosen separately.
 The number of partitions of a set is called a Bell number.""",
         wrong=[f"answer = {n}" for n in mistakes],
