@@ -99,7 +99,8 @@ def test_page_on_a_phone(visit, name):
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
     # The insides of formulas are thousands of elements that MathJax hides from screen readers.
     context = {"include": ["article.bd-article"], "exclude": ["mjx-container"]}
-    found = Axe().run(page, context=context, options={"resultTypes": ["violations"]}).response
+    options = {"resultTypes": ["violations"], "preload": False}
+    found = Axe().run(page, context=context, options=options).response
     serious = [v for v in found["violations"] if v["impact"] in ("serious", "critical")]
     assert [(v["id"], v["nodes"][0]["html"][:150]) for v in serious] == []
 

@@ -57,9 +57,8 @@ def _conditioning(graph: Graph, a: Vertex, b: Vertex) -> Explorer:
         given = {v for v, on in zip(free, key, strict=True) if on}
         verdict = graph.separated(a, b, given)
         apart = [v for v in graph.vertices if v not in {a, *given} and graph.separated(a, v, given)]
-        text = (
-            f"{'Yes' if verdict else 'No'}: {verdict.reason}. Separated from {a}: {braces(apart)}."
-        )
+        text = f"{'Yes' if verdict else 'No'}: {verdict.reason}. "
+        text += f"Separated from {a}: {braces(apart) if apart else 'nothing'}."
         frames[key] = Frame([Picture(graph, given, verdict.witness).svg()], escape(text))
     plain = Picture(graph)
     low, high = bounds(plain.shapes())
@@ -135,7 +134,7 @@ def _recoloring(dag: DAG) -> Explorer:
             if twins[1:]
             else "No other colored DAG gives this model."
         )
-        text = f"{same} Its constraints:{_items(constraints, 'There are none.')}"
+        text = f"{same} Its constraints:{_items(constraints, 'none.')}"
         frames[key] = Frame([Picture(g, positions=places).svg() for g in twins], text)
     controls = "".join(
         menu(f"{what} that share a color:", [*map(_shared, options)], chosen)

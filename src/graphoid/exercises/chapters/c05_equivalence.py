@@ -3,21 +3,18 @@
 from fractions import Fraction
 from itertools import combinations
 
-from graphoid.errors import GraphoidError
 from graphoid.exercises import Dice, Exercise, Problem, kinds
 from graphoid.exercises.judging import (
     RIGHT,
-    RIGHT_BUT_UNREAD,
     code,
     judge_cases,
-    judge_pattern,
     require_labels,
     wrong,
 )
 from graphoid.graphs import DAG, PDAG, UG
 from graphoid.graphs.labels import Edge, Vertex, braces, subsets
 from graphoid.graphs.picture import Picture
-from graphoid.independence import CI, Table
+from graphoid.independence import CI
 from graphoid.verdict import Verdict
 
 
@@ -308,40 +305,4 @@ through $v$ stays open. A DAG with the model of the cycle would have its separat
 completeness, and so its skeleton. We have just shown that no such DAG exists.""",
         wrong=[build("()"), build("set(g.vertices) - {u, w}")],
         also_right=[build("g.ancestors({u, w}) - {u, w}")],
-    )
-
-
-@Exercise.define("equivalence.fork", "A fork that passes nothing on", kinds.TABLE, stars=2)
-def fork(dice: Dice) -> Problem:
-    def judge(p: Table) -> Verdict:
-        require_labels(p.variables, [1, 2, 3], "variables")
-        if len(p.states[2]) > 3:
-            raise GraphoidError(f"variable 2 may have three states, and has {len(p.states[2])}")
-        verdict = judge_pattern(p, ["1 _||_ 3 | 2", "1 _||_ 3"], ["1 _||_ 2", "2 _||_ 3"])
-        return RIGHT_BUT_UNREAD if verdict else verdict
-
-    def build(first: str, third: str) -> str:
-        return f"""first, third = {first}, {third}
-answer = gd.Table.from_conditionals({{
-    2: ["1/3", "1/3", "1/3"],
-    "1 | 2": lambda y: [1 - first[y], first[y]],
-    "3 | 2": lambda y: [1 - third[y], third[y]],
-}})"""
-
-    return Problem(
-        question=r"""The unfaithful fork of this chapter has a middle variable with four states.
-Do it with three: find a table with $1 \perp\!\!\!\perp 3 \mid 2$ and $1 \perp\!\!\!\perp 3$, in
-which $X_2$ is independent of neither $X_1$ nor $X_3$. Then prove that two states are too few.""",
-        hint="""With binary ends, $P(X_1 = 1 \\mid X_2)$ and $P(X_3 = 1 \\mid X_2)$ are two
-functions of $X_2$. What must their covariance be?""",
-        judge=judge,
-        solution=build("[0, 0.5, 1]", "[0, 1, 0]"),
-        explanation=r"""Fix states $x$ and $z$, and put $f(y) = p(x \mid y)$ and
-$g(y) = p(z \mid y)$. Conditional independence gives
-$p(x, z) - p(x) p(z) = \operatorname{Cov}(f(X_2), g(X_2))$. On three equally likely states, a linear
-function and a symmetric one are uncorrelated. On two states with probabilities $q$ and $1 - q$, the
-covariance is $q (1 - q) (f(1) - f(0)) (g(1) - g(0))$. If both ends depend on $X_2$, we can choose
-$x$ and $z$ so that neither $f$ nor $g$ is constant, and then it is not zero.""",
-        wrong=[build("[0, 0.5, 1]", "[1, 0.5, 0]"), build("[0, 0.5, 1]", "[0.5, 0.5, 0.5]")],
-        also_right=[build("[0.25, 0.75, 0.25]", "[0.75, 0.5, 0.25]")],
     )
