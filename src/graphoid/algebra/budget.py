@@ -88,7 +88,7 @@ class Engine:
         with ThreadPoolExecutor(1) as pool, progress("Gröbner basis", unit="seconds") as bar:
             try:
                 answer, start = pool.submit(talk), time.monotonic()
-                while not wait([answer], timeout=0.05).done:
+                while not wait([answer], timeout=0.2).done:
                     self._check_time()
                     if _megabytes(process) > (most := self.budget.megabytes):
                         raise self._give_up(f"took over {most:g} MB; megabytes= raises that limit")
