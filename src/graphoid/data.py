@@ -59,7 +59,7 @@ def columns(data: Data, variables: Sequence[Vertex] | None = None) -> pd.DataFra
     frame = _named(data, variables)
     if not len(frame) or not len(frame.columns):
         raise GraphoidError(f"the data have {len(frame)} rows and {len(frame.columns)} columns")
-    for column, row in np.argwhere(frame.isna().to_numpy().T)[:1]:
+    for column, row in np.argwhere(frame.isna().to_numpy().T)[:1].tolist():
         name = frame.columns.tolist()[column]
         raise GraphoidError(f"the column {name!r} has a missing value, in row {frame.index[row]}")
     return frame
@@ -171,7 +171,7 @@ def _of_matrix(matrix: Data, n: int, variables: Sequence[Vertex] | None) -> Mome
         if variance <= 0:
             raise GraphoidError(f"the variance of {name!r} is {variance:g}, and must be positive")
     found = Moments(tuple(frame.columns), values, n)
-    for i, j in np.argwhere(abs(found.correlation - found.correlation.T) > 1e-9)[:1]:
+    for i, j in np.argwhere(abs(found.correlation - found.correlation.T) > 1e-9)[:1].tolist():
         raise GraphoidError(f"the covariance is not symmetric at {[*frame.columns[[i, j]]]}")
     if (lowest := np.linalg.eigvalsh(found.correlation)[0]) < -_SINGULAR:
         raise GraphoidError(f"not a covariance: its correlations have the eigenvalue {lowest:.3g}")

@@ -112,7 +112,6 @@ def function_to(result: Kind[T]) -> Kind[list[T]]:
     return list_of(result, f"a function that returns {result.wanted}")
 
 
-BOOLEAN = Kind("True or False", _only(bool))
 INTEGER = Kind("a whole number", _integer)
 FRACTION = Kind("an exact number, such as 3, 0.25 or '1/3'", _fraction)
 REAL = Kind("a number", _real)

@@ -178,9 +178,10 @@ class Table:
         names = building.distinct(
             ordered(variables) if isinstance(variables, set | frozenset) else variables
         )
+        weights = self._sum_to(names)
         cells = {
-            tuple(self._event(index, names).values()): Fraction(weight)
-            for index, weight in np.ndenumerate(self._sum_to(names))
+            tuple(self._event(index, names).values()): Fraction(weights[index])
+            for index in np.ndindex(weights.shape)
         }
         return self._normalize(cells, names)
 
@@ -197,8 +198,8 @@ class Table:
             raise GraphoidError(f"cannot condition on {show_event(event)}: it has probability 0")
         rest = tuple(v for v in self._states if v not in event)
         cells = {
-            tuple(self._states[v][i] for v, i in zip(rest, index, strict=True)): Fraction(weight)
-            for index, weight in np.ndenumerate(weights)
+            tuple(self._states[v][i] for v, i in zip(rest, at, strict=True)): Fraction(weights[at])
+            for at in np.ndindex(weights.shape)
         }
         return self._normalize(cells, rest)
 
@@ -217,7 +218,7 @@ class Table:
         failures = np.argwhere(abc * c != ac * bc)
         if not len(failures):
             return Verdict(True, f"{CI(a, b, given)} holds at every state")
-        at = tuple(failures[0])
+        at = tuple(failures[0].tolist())
         x, y, z = (self._event(at, ordered(part)) for part in (a, b, given))
         both, first, second = (Fraction(weights[at], c[at]) for weights in (abc, ac, bc))
         reason = (

@@ -82,7 +82,7 @@ def beta_binomial_posterior(data: Data, successes: Vertex, trials: Vertex) -> Be
         raise GraphoidError(f"the column {trials!r} cannot count both successes and trials")
     frame = whole_numbers(data, [successes, trials])
     y, n = frame.to_numpy().T
-    for i in np.flatnonzero(y > n)[:1]:
+    for i in np.flatnonzero(y > n)[:1].tolist():
         raise GraphoidError(
             f"row {frame.index[i]} has {y[i]:g} of {successes!r} in only {n[i]:g} of {trials!r}"
         )

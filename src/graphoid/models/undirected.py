@@ -218,7 +218,7 @@ def _whitener(matrix: Floats) -> Floats:
 
 def _invert(matrix: Floats) -> Floats:
     w = _whitener(matrix)
-    return w.T @ w
+    return np.asarray(w.T @ w)
 
 
 def _scale(k: Floats, s: Floats, blocks: list[Any], sweeps: int) -> tuple[Floats, bool]:

@@ -170,7 +170,7 @@ def step(dice: Dice) -> Problem:
         if not np.isfinite(rows).all() or np.linalg.matrix_rank(rows) < 3:
             return "that matrix has no inverse"
         old, new = np.linalg.inv(sigma), np.linalg.inv(rows)
-        for i, j in np.argwhere(abs(new - old) > 1e-8):
+        for i, j in np.argwhere(abs(new - old) > 1e-8).tolist():
             if i not in clique or j not in clique:
                 return (
                     f"the entry [{i}, {j}] of its inverse has moved from {old[i, j]:.3g} to "
