@@ -137,6 +137,7 @@ def test_figures_keep_a_light_ground_in_dark_mode(visit):
 )
 def test_explorers_work_by_keyboard(visit, chapter, control, key):
     page = visit(next(name for name in PAGES if f"/{chapter}-" in name))
+    page.evaluate("document.onkeydown = () => false; 0")  # as notebook programs claim keys
     explorer = page.locator(".graphoid-explorer").first
     text = explorer.locator("[aria-live] > :visible")
     opening = text.inner_text()

@@ -60,6 +60,7 @@ class Explorer:
         return (
             '<form class="graphoid-explorer tex2jax_ignore mathjax_ignore" autocomplete="off" '
             f'aria-label="{escape(self.title)}" data-lm-suppress-shortcuts="true" '
+            'onkeydown="event.stopPropagation()" '  # or JupyterLab takes the arrow keys
             f'onsubmit="return false" oninput="{escape(_SHOW)}" '
             'style="border: 1px solid #8a929e; border-radius: 6px; padding: 0.7em">'
             f'<div style="margin-bottom: 0.5em"><strong>{escape(self.title)}</strong></div>'
