@@ -180,7 +180,7 @@ class Table:
         )
         weights = self._sum_to(names)
         cells = {
-            tuple(self._event(index, names).values()): Fraction(weights[index])
+            tuple(self._event(index, names).values()): Fraction(weights.item(index))
             for index in np.ndindex(weights.shape)
         }
         return self._normalize(cells, names)
@@ -198,7 +198,9 @@ class Table:
             raise GraphoidError(f"cannot condition on {show_event(event)}: it has probability 0")
         rest = tuple(v for v in self._states if v not in event)
         cells = {
-            tuple(self._states[v][i] for v, i in zip(rest, at, strict=True)): Fraction(weights[at])
+            tuple(self._states[v][i] for v, i in zip(rest, at, strict=True)): Fraction(
+                weights.item(at)
+            )
             for at in np.ndindex(weights.shape)
         }
         return self._normalize(cells, rest)
