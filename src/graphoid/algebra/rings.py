@@ -6,7 +6,7 @@ from functools import reduce
 from typing import Any
 
 import sympy
-from flint import fmpz_mpoly, fmpz_mpoly_ctx
+from flint import fmpq, fmpz_mpoly, fmpz_mpoly_ctx
 
 from graphoid.algebra.display import Polynomials
 from graphoid.algebra.engine.basis import normal
@@ -53,6 +53,12 @@ def variables_of(
         if not s.is_Symbol or s in found[:position]:
             raise GraphoidError(f"{s} is not a variable, or is listed twice")
     return found
+
+
+def rational(x: fmpq | int) -> sympy.Rational:
+    """One of FLINT's exact numbers as one of sympy's."""
+    x = fmpq(x)
+    return sympy.Rational(int(x.p), int(x.q))
 
 
 class Ring:

@@ -13,7 +13,7 @@ from flint import fmpq, fmpq_mat
 
 from graphoid.algebra.display import minor_latex
 from graphoid.algebra.maps import Point
-from graphoid.algebra.rings import Ring
+from graphoid.algebra.rings import Ring, rational
 from graphoid.algebra.symbols import symbol
 from graphoid.errors import limit
 from graphoid.graphs import Graph
@@ -104,7 +104,7 @@ class Certificate:
         """The exact coordinates of the other model's distribution."""
         values = [self.parameters[t] for t in self.other.parameters]
         image = map(fmpq, self.other._image([fmpq(x.p, x.q) for x in values]))
-        return dict(zip(self.other.coordinates, map(_rational, image), strict=True))
+        return dict(zip(self.other.coordinates, map(rational, image), strict=True))
 
     @cached_property
     def value(self) -> sympy.Rational:
@@ -119,7 +119,7 @@ class Certificate:
         def determinant(minor: Minor) -> fmpq:
             return fmpq_mat([[entry[u, v] for v in minor.columns] for u in minor.rows]).det()
 
-        return _rational(self.constraint._value(determinant))
+        return rational(self.constraint._value(determinant))
 
     def marked(self, graph: Graph) -> list[Vertex] | None:
         """The deciding edges as a path to draw in one of the graphs, or None if it lacks them.
@@ -146,7 +146,3 @@ class Certificate:
         case = f"Case: {self.case}. " if self.case else ""
         row = f'<div style="display: flex; flex-wrap: wrap; gap: 2em">{left}{right}</div>'
         return f"{row}<p>{case}{escape(text)}</p>"
-
-
-def _rational(x: fmpq) -> sympy.Rational:
-    return sympy.Rational(int(x.p), int(x.q))

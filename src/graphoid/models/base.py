@@ -96,8 +96,12 @@ class Model(Implicit):
         >>> model.sample(50, model.random_parameters(seed=0), seed=0).shape
         (50, 2)
         """
-        values = np.array([*map(_real, values_for(self.parameters, parameters))])
+        values = self._floats(parameters)
         return self._sample(sample_size(n), values, np.random.default_rng(seed))
+
+    def _floats(self, parameters: Parameters) -> Floats:
+        """The parameters in order, as floating-point numbers."""
+        return np.array([*map(_real, values_for(self.parameters, parameters))])
 
 
 def _real(value: object) -> float:

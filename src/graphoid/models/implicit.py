@@ -17,7 +17,7 @@ from graphoid.algebra.ideals import Ideal, checked_ring
 from graphoid.algebra.interpolation import Interpolation, secret_prime
 from graphoid.algebra.maps import Point
 from graphoid.algebra.parsing import read
-from graphoid.algebra.rings import Ring, symbols_in
+from graphoid.algebra.rings import Ring, rational, symbols_in
 from graphoid.data import sample_size
 from graphoid.errors import GraphoidError, TooLargeError, limit
 from graphoid.verdict import Verdict
@@ -127,7 +127,7 @@ class Implicit(ABC):
             result, image = value([fmpq(x.p, x.q) for x in point.values()])
             if result:
                 break
-        exact = [_rational(x) for x in (*image, result / scale)]
+        exact = [rational(x) for x in (*image, result / scale)]
         witness = Counterexample(point, dict(zip(self.coordinates, exact, strict=False)), exact[-1])
         at = ", ".join(f"{t} = {x}" for t, x in [*point.items()][:12]) + ", …" * (len(point) > 12)
         return Verdict(False, f"at {at}, its value is about {witness.value.n(3)}", witness)
@@ -198,8 +198,3 @@ def _evaluate(f: fmpz_mpoly, values: Sequence[Any], zero: Any) -> Any:
                 term *= x**power
         total += term
     return total
-
-
-def _rational(x: Any) -> sympy.Rational:
-    x = fmpq(x)
-    return sympy.Rational(int(x.p), int(x.q))

@@ -10,13 +10,13 @@ import sympy
 from scipy.sparse import csr_array
 from scipy.special import softmax
 
-from graphoid.algebra.maps import RationalMap, values_for
+from graphoid.algebra.maps import RationalMap
 from graphoid.algebra.symbols import symbol
 from graphoid.data import Counts, Data, Floats, sample_size
 from graphoid.errors import GraphoidError, limit
 from graphoid.graphs import UG
 from graphoid.graphs.labels import ordered
-from graphoid.models.base import Parameters, _real
+from graphoid.models.base import Parameters
 from graphoid.models.discrete import Discrete, Pattern
 from graphoid.models.loglinear import factor, read_levels
 from graphoid.progress import progress
@@ -68,7 +68,7 @@ class _Pairwise(Discrete):
         """
         n, sweeps, size = sample_size(n), sample_size(sweeps, "sweeps"), len(self.variables)
         limit(n * size * self._levels, MAX_GIBBS_SIZE, "Gibbs sampling", "probabilities a sweep")
-        values = np.array([*map(_real, values_for(self.parameters, parameters))])
+        values = self._floats(parameters)
         self._require_positive(values)
         fields, couplings = self._logarithms(values)
         blocks = [(b, fields[:, b, None], [w[b] for w in couplings]) for b in self._blocks()]
