@@ -1,6 +1,6 @@
 """Bayesian networks side by side: queries against pgmpy, and ideals against Macaulay2.
 
-    python benchmarks/networks.py [queries] [ideals] [--seconds 10] [--large]
+    python benchmarks/networks.py [queries] [ideals] [--seconds 10] [--large | --random SEED]
 
 Times are CPU seconds, without imports or Macaulay2's start. A query is timed three times on each
 of ten networks, with the model already made, and the least time counts; pgmpy's VariableElimination
@@ -15,6 +15,7 @@ import subprocess
 import time
 from collections import Counter
 from importlib.util import find_spec
+from itertools import combinations
 from math import prod
 from random import Random
 
@@ -45,6 +46,20 @@ LARGE = [
     ("1->4<-2->5<-3", [2] * 5),
     ("1->2->3->5<-4<-1", [2] * 5),
 ]
+
+
+def random_cases(rng, count=10):
+    """Networks with a v-structure, 4 to 6 vertices of 2 or 3 states, and at most 72 cells."""
+    while count:
+        size = rng.randint(4, 6)
+        edges = [
+            e for e in combinations(rng.sample(range(1, size + 1), size), 2) if rng.random() < 0.5
+        ]
+        graph = gd.DAG(edges, vertices=range(1, size + 1))
+        levels = [rng.choice([2, 2, 3]) for _ in range(size)]
+        if graph.v_structures() and prod(levels) <= 72:
+            yield graph.texts()[0].replace(" ", ""), levels
+            count -= 1
 
 
 def timed(call, repeats=1):
@@ -109,9 +124,17 @@ def one_query(rng, reach, evidence):
 
 
 def in_macaulay2(graph, levels, seconds):
+    """Version 1.21 sorts the vertices and confuses that permutation with its inverse.
+
+    So they are numbered in the first way for which the two are the same.
+    """
     edges = ",".join(f"{{{u},{v}}}" for u, v in graph.edges)
-    script = f"""needsPackage "GraphicalModels"; R = markovRing {tuple(levels)};
-    G = digraph(toList(1..{len(levels)}), {{{edges}}}, EntryMode => "edges");
+    script = f"""needsPackage "GraphicalModels"; V = toList(1..{len(levels)});
+    for p in permutations V do (
+        G = digraph(V, apply({{{edges}}}, e -> apply(e, v -> p#(v - 1))), EntryMode => "edges");
+        d = toSequence apply(V, v -> {tuple(levels)}#(position(p, w -> w == v)));
+        m = (topSort G)#map; if all(V, v -> m#(m#v) == v) then break);
+    R = markovRing d;
     t = cpuTime(); I = discreteVanishingIdeal(R, G); print(cpuTime() - t);
     scan(flatten degrees trim I, print)"""
     try:
@@ -139,7 +162,7 @@ def ideals(cases, seconds):
             theirs, known = in_macaulay2(net.graph, levels, seconds)
         assert None in (degrees, known) or degrees == known, (text, degrees, known)
         figures = (f"{x:8.3f}" for x in (ours, theirs, theirs / ours))
-        print(f"{text:24}{levels!s:16}", *figures, dict(degrees or {}), flush=True)
+        print(f"{text:44}{levels!s:20}", *figures, dict(degrees or {}), flush=True)
 
 
 if __name__ == "__main__":
@@ -147,8 +170,12 @@ if __name__ == "__main__":
     parser.add_argument("parts", nargs="*", default=["queries", "ideals"])
     parser.add_argument("--seconds", type=float, default=10)
     parser.add_argument("--large", action="store_true", help="harder ideals instead")
+    parser.add_argument("--random", type=int, metavar="SEED", help="ten random ideals instead")
     options = parser.parse_args()
     if "queries" in options.parts:
         queries()
     if "ideals" in options.parts:
-        ideals(LARGE if options.large else IDEALS, options.seconds)
+        cases = LARGE if options.large else IDEALS
+        if options.random is not None:
+            cases = random_cases(Random(options.random))
+        ideals(cases, options.seconds)

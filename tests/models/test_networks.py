@@ -71,14 +71,28 @@ def test_ideals(case):
 
 
 @pytest.mark.parametrize(
-    ("text", "quadrics", "quartics"),  # the counts are Macaulay2's
-    [("1 -> 2 -> 4 <- 3 <- 1", 6, 9), ("4 -> 2 -> 1 <- 3 <- 4; 1 -> 5", 74, 101)],
+    ("text", "levels", "counts"),  # the counts are Macaulay2's
+    [
+        ("1 -> 2 -> 4 <- 3 <- 1", 2, {"2": 6, "4": 9}),
+        ("1 -> 2 -> 4 <- 3 <- 1", {1: 3, 2: 2, 3: 2, 4: 3}, {"2": 39, "4": 192}),
+        ("4 -> 2 -> 1 <- 3 <- 4; 1 -> 5", 2, {"2": 74, "4": 101}),
+        ("1 -> 2 -> 3 <- 1; 4 -> 5 -> 2 <- 4", 2, {"2": 30, "3": 8, "4": 1}),
+    ],
 )
-def test_ideals_that_need_more_than_independence(text, quadrics, quartics):
-    net = BN(gd.DAG(text))
+def test_ideals_that_need_more_than_independence(text, levels, counts):
+    net = BN(gd.DAG(text), levels)
     found = net.vanishing_ideal().generators
-    assert degrees(found) == {"1": 1, "2": quadrics, "4": quartics}
+    assert degrees(found) == {"1": 1} | counts
     assert all(map(net.satisfies, found[-9:]))
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_ideals_agree_with_interpolation(seed):
+    graphs = [g for g in gd.DAG.all(4) if g.v_structures()]
+    net = BN(Random(seed).choice(graphs), {1: 2 + seed % 2, 2: 2, 3: 2, 4: 2})
+    found = net.vanishing_ideal().generators[1:]
+    assert found[: len(quadrics := net.invariants(2))] == quadrics
+    assert +Counter({str(d): len(net.invariants(d)) for d in (2, 3, 4)}) == degrees(found)
 
 
 def test_dimensions_with_hidden_vertices():

@@ -12,7 +12,6 @@ from flint import fmpz_mpoly
 from numpy.typing import NDArray
 
 from graphoid.algebra.critical import System
-from graphoid.algebra.groebner.basis import normal
 from graphoid.algebra.groebner.runner import Engine
 from graphoid.algebra.ideals import Ideal
 from graphoid.algebra.maps import Point, RationalMap, values_for
@@ -30,12 +29,8 @@ from graphoid.models.discrete.conditionals import Answer, Layout
 from graphoid.models.discrete.elimination import eliminate
 from graphoid.models.discrete.levels import Levels, read_states, recoded, states_in
 from graphoid.models.discrete.loglinear import LogLinear
-from graphoid.models.discrete.network_algebra import (
-    family_margins,
-    generators,
-    lost_dimensions,
-    ordered_markov,
-)
+from graphoid.models.discrete.network_algebra import family_margins, lost_dimensions, ordered_markov
+from graphoid.models.discrete.network_ideal import generators
 from graphoid.models.discrete.toric import MAX_CELLS, MAX_CELLS_FOR_FORMULAS
 from graphoid.models.model import Model, Parameters
 
@@ -285,7 +280,4 @@ class BayesianNetwork(Model):
             while len(found.generators) < codimension:
                 found.next_degree(engine)
             return found.generators
-        whole = generators(self._layout, self._array(ring.gens.values()), engine)
-        found = self._interpolation(ring)  # its quadrics are the shortest, and easy to recognize
-        quadrics = found.next_degree(engine) + found.next_degree(engine)
-        return quadrics + [normal(f) for f in whole if f.total_degree() > 2]
+        return generators(self._layout, self._array(ring.gens.values()), engine)

@@ -1,4 +1,4 @@
-"""The dimension of a Bayesian network with hidden vertices, and the equations of one without."""
+"""The dimension of a Bayesian network with hidden vertices, and the minors of one without."""
 
 from collections.abc import Collection, Iterator, Sequence
 from itertools import combinations, product
@@ -8,13 +8,9 @@ from typing import Any
 
 import networkx as nx
 import numpy as np
-from flint import fmpz_mpoly, fmpz_mpoly_ctx
 from numpy.typing import NDArray
 
-from graphoid.algebra.budget import checkpoint
 from graphoid.algebra.finite_field import Residues, jacobian_rank
-from graphoid.algebra.groebner.jobs import ring
-from graphoid.algebra.groebner.runner import Engine
 from graphoid.errors import limit
 from graphoid.labels import Vertex, ordered
 from graphoid.models.discrete.conditionals import Layout
@@ -80,63 +76,3 @@ def ordered_markov(layout: Layout, cells: NDArray[Any]) -> Iterator[Any]:
         for rows in eliminate([whole], [*parents, *rest, v]).reshape(prod(strata), -1, size):
             for (a, b), (j, k) in product(combinations(rows, 2), combinations(range(size), 2)):
                 yield a[j] * b[k] - a[k] * b[j]
-
-
-def generators(layout: Layout, cells: NDArray[Any], engine: Engine) -> list[fmpz_mpoly]:
-    """Minimal generators of the homogeneous ideal, in `cells`, by adding one vertex at a time.
-
-    The cells are numbered with the first vertex changing fastest. While a vertex has no child, the
-    place of its first state holds the sum over all its states. So the old coordinates keep their
-    numbers, and each new one is an old one times a parameter.
-    """
-    order, shape = layout.graph.topological_order(), list[int]()
-    found, summed = list[fmpz_mpoly](), set[int]()
-    for i, v in enumerate(order):
-        axes, size = [*map(order.index, layout.family[v][:-1])], len(layout.states[v])
-        plain = np.fromiter(ring(prod(shape)).gens(), object).reshape(shape, order="F")
-        found, summed = _with_sums(found, plain, summed & {*axes}), summed - {*axes} | {i}
-        if len(axes) == i:  # its coordinates are free
-            found = [f.project_to_context(ring(plain.size * size)) for f in found]
-        else:
-            strata = np.zeros(shape, int)
-            for axis in axes:
-                strata = strata * shape[axis] + np.indices(shape)[axis]
-            found = _with_vertex(found, strata.ravel("F").tolist(), size - 1, engine)
-        shape.append(size)
-    return _with_sums(found, cells.transpose([*map([*layout.family].index, order)]), summed)
-
-
-def _with_sums(found: list[fmpz_mpoly], cells: NDArray[Any], axes: set[int]) -> list[fmpz_mpoly]:
-    """The polynomials in these cells, if their variables had sums along the axes."""
-    cells, composed = cells.copy(), []
-    for axis in axes:
-        np.moveaxis(cells, axis, 0)[0] = cells.sum(axis=axis)
-    for f in found:
-        checkpoint()
-        composed.append(f.compose(*cells.ravel("F")))
-    return composed
-
-
-def _with_vertex(
-    found: list[fmpz_mpoly], strata: list[int], free: int, engine: Engine
-) -> list[fmpz_mpoly]:
-    """Eliminate the parameters t from the equations new = t · old, which come in that order.
-
-    Writing each new coordinate as a square makes these homogeneous, and so far quicker to solve.
-    """
-    count, old, new = (max(strata) + 1) * free, len(strata), len(strata) * free
-    x = (home := ring(count + new + old)).gens()
-    equations = [
-        x[count + s * old + i] ** 2 - x[stratum * free + s] * x[count + new + i]
-        for s, (i, stratum) in product(range(free), enumerate(strata))
-    ]
-    inputs = _moved(found, home, {i: count + new + i for i in range(old)}) + equations
-    basis = engine.groebner(inputs, eliminate=count)
-    basis = _moved(basis, ring(new + old), {count + i: i for i in range(new + old)})
-    least = engine.minimal([f.deflate([2] * new + [1] * old) for f in basis], [])
-    y = ring(new + old).gens()
-    return [f.compose(*y[old:], *y[:old]) for f in least]
-
-
-def _moved(found: Sequence[fmpz_mpoly], home: fmpz_mpoly_ctx, places: Any) -> list[fmpz_mpoly]:
-    return [f.project_to_context(home, places) for f in found]
