@@ -86,6 +86,10 @@ class Lyapunov(CovarianceModel):
         found.remove_nodes_from({*found} - {*reached})
         return found
 
+    def correlated(self) -> set[Pair]:
+        # The positions i < j that a balanced trek joins.
+        return {(i, j) for i, j in self._treks if i < j}
+
     @cached_property
     def _blocks(self) -> list[list[Pair]]:
         """The covariances that must be solved for together, each set after those that it needs."""
@@ -112,6 +116,9 @@ class Lyapunov(CovarianceModel):
         for (i, j), (x,) in zip(pairs, found, strict=True):
             sigma[i, j] = sigma[j, i] = x
         return sigma
+
+    def solution(self, values: Sequence[fmpq]) -> Matrix:
+        return self._solved(values, lambda a, b: fmpq_mat(a).solve(fmpq_mat(b)).tolist())
 
     def image(self, values: Sequence[Any]) -> Sequence[Any]:
         # Elimination without a choice of pivots, which are 1 at Λ = 0 and so are seldom 0.
@@ -226,7 +233,7 @@ class Lyapunov(CovarianceModel):
             rng.integers(300, 900, count) * rng.choice([-1, 1], count),
             rng.integers(500, 2000, len(self.graph.vertex_colors)),
         )
-        while self._radius(abs(values) / 1000) > 0.9:  # then no principal minor can vanish
+        while self.radius(abs(values) / 1000) > 0.9:  # then no principal minor can vanish
             values[:count] = np.sign(values[:count]) * (abs(values[:count]) * 4 // 5)
         return [sympy.Rational(int(x), 1000) for x in values]
 
@@ -234,7 +241,7 @@ class Lyapunov(CovarianceModel):
     def _floating(self) -> System:
         return System(self._arrows, self._tops, np.ones(len(self.variables)))
 
-    def _radius(self, values: Floats) -> float:
+    def radius(self, values: Floats) -> float:
         return float(abs(np.linalg.eigvals(self._floating.matrices(values)[0])).max())
 
     def _require_positive(self, values: Sequence[Any] | Floats) -> None:
@@ -245,7 +252,7 @@ class Lyapunov(CovarianceModel):
                 )
 
     def _unstable(self, values: Sequence[Any] | Floats) -> GraphoidError:
-        radius = self._radius(np.array(values, float))
+        radius = self.radius(np.array(values, float))
         return GraphoidError(
             f"Λ is not stable, so the system has no equilibrium: it has an eigenvalue of modulus "
             f"{radius:.4g}, and all must be below 1. Use smaller coefficients on loops and cycles"
@@ -255,10 +262,7 @@ class Lyapunov(CovarianceModel):
         """Λ is stable exactly if the equation has one solution, which is positive definite."""
         self._require_positive(values := [point[p] for p in self.parameters])
         try:
-            sigma = self._solved(
-                [fmpq(x.p, x.q) for x in values],
-                lambda left, right: fmpq_mat(left).solve(fmpq_mat(right)).tolist(),
-            )
+            sigma = self.solution([fmpq(x.p, x.q) for x in values])
         except ZeroDivisionError:
             raise self._unstable(values) from None
         try:
