@@ -14,7 +14,7 @@ from graphoid.algebra.rings import Ring, rational, symbols_in
 from graphoid.errors import GraphoidError
 from graphoid.graphs import DAG, MixedGraph
 from graphoid.graphs.reversal import Turning, written
-from graphoid.identify import tables
+from graphoid.identify import lyapunov, moves, tables
 from graphoid.identify.certificate import Certificate, Minors, Reversals
 from graphoid.identify.embeddings import (
     Embedding,
@@ -31,6 +31,7 @@ from graphoid.models.discrete.toric import Toric
 from graphoid.models.gaussian.covariance import GraphGaussian
 from graphoid.models.gaussian.dag import DirectedGaussian
 from graphoid.models.gaussian.linear import LinearGaussian
+from graphoid.models.gaussian.lyapunov import Lyapunov
 from graphoid.models.gaussian.mixed import MixedGaussian
 from graphoid.models.gaussian.undirected import UndirectedGaussian
 from graphoid.models.model import Model
@@ -121,6 +122,8 @@ def _embeds(found: Embedding) -> Verdict:
         return Verdict(False, "the models have different coordinates")
     if isinstance(large, Toric) and isinstance(small, Toric) and isinstance(rule, Mapping):
         return tables.reproduces(large, small, rule)
+    if isinstance(rule, tuple):
+        return moves.replay(large, small, rule)
     if not (isinstance(large, Graphical) and isinstance(small, Graphical)):
         return Verdict(False, "the rule does not suit these models")
     point, values = generic(small), None
@@ -145,6 +148,8 @@ def _embeds(found: Embedding) -> Verdict:
 def _misses(owner: Model, other: Model, values: list[fmpq]) -> Verdict:
     if isinstance(owner, Toric) and isinstance(other, Toric):
         reached = not tables.misses(owner, other, values)
+    elif isinstance(owner, Lyapunov) and isinstance(other, Lyapunov):
+        reached = not lyapunov.misses(owner, other, values)
     elif isinstance(owner, LinearGaussian) and isinstance(other, Graphical):
         reached = has_preimage(owner, other, values, Budget())
     else:

@@ -9,7 +9,7 @@ import networkx as nx
 import sympy
 
 from graphoid.algebra.maps import Point
-from graphoid.graphs import DAG, Graph, MixedGraph
+from graphoid.graphs import DAG, Digraph, Graph, MixedGraph
 from graphoid.labels import Edge, Vertex, ordered
 from graphoid.models.discrete.network import BayesianNetwork
 from graphoid.models.discrete.toric import Toric
@@ -26,6 +26,7 @@ class Embedding:
 
     For tables, it has each parameter as a product of powers of the other model's. For covariances
     it is a subgraph of the large model's graph, whose parameters can be read off vertex by vertex.
+    For Lyapunov models it is a chain of digraphs, each with its model inside that of the next.
 
     >>> gd.contains(gd.LogLinear([(1, 2)]), gd.Potts(gd.UG("1 -- 2"), levels=2)).witness
     t1 = t1/t12, t2 = t2/t12, t12 = t12**2
@@ -33,9 +34,11 @@ class Embedding:
 
     large: Model
     small: Model
-    rule: Graph | Powers
+    rule: Graph | Powers | tuple[Digraph, ...]
 
     def __repr__(self) -> str:
+        if isinstance(self.rule, tuple):
+            return " ⊆ ".join(map(repr, self.rule))
         if not isinstance(self.rule, Mapping):
             return f"solve for the parameters of {self.rule!r}"
         products = (
@@ -136,13 +139,13 @@ def _solve(augmented: Any, unknowns: int) -> list[Any] | None:
     return [solved[i, rank] for i in range(rank)]
 
 
-def is_subgraph(part: MixedGraph, whole: MixedGraph) -> bool:
+def is_subgraph(part: Graph, whole: Graph) -> bool:
     """Whether zeros and further ties among the parameters of `whole` give the model of `part`."""
-    if part.vertices != whole.vertices or not {*part.bidirected} <= {*whole.bidirected}:
+    if part.vertices != whole.vertices or not {*part.links()} <= {*whole.links()}:
         return False
     classes: list[Any] = [*part.vertex_colors, *part.edge_colors]
     color = {member: n for n, members in enumerate(classes) for member in members}
-    return {*part.edges} <= {*whole.edges} and all(
+    return all(
         len({*map(color.get, members)}) == 1
         for members in (*whole.vertex_colors, *whole.edge_colors)
     )

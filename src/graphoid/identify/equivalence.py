@@ -9,7 +9,7 @@ import sympy
 
 from graphoid.errors import GraphoidError, TooLargeError, limit
 from graphoid.graphs.reversal import reversals
-from graphoid.identify import tables
+from graphoid.identify import lyapunov, moves, tables
 from graphoid.identify.bpec import argue
 from graphoid.identify.certificate import Certificate, Reversals
 from graphoid.identify.embeddings import Embedding, Outside, knot, mixed, same_space
@@ -21,6 +21,7 @@ from graphoid.models.discrete.network import BayesianNetwork
 from graphoid.models.discrete.toric import Toric
 from graphoid.models.gaussian.dag import DirectedGaussian
 from graphoid.models.gaussian.linear import LinearGaussian
+from graphoid.models.gaussian.lyapunov import Lyapunov
 from graphoid.models.gaussian.mixed import MixedGaussian
 from graphoid.models.model import Model
 from graphoid.verdict import Verdict
@@ -44,6 +45,9 @@ def equivalent(a: Model, b: Model) -> Verdict:
     witness of "yes" is an `Embedding` each way. Bayesian networks without hidden vertices are
     decided by their separations too, and the witness of "no" is a statement.
 
+    Lyapunov models without colors are decided exactly on up to three vertices. The witness of "yes"
+    is a chain of digraphs each way, and that of "no" a zero covariance or a point `Outside`.
+
     Other models can differ by inequalities alone. A mixed graph that is not ancestral gets "yes" if
     subgraphs show it, and "no" if a constraint does, or a covariance with no real preimage. Other
     families get "no" from a constraint of low degree, and "yes" if they have one definition. What
@@ -58,7 +62,7 @@ def equivalent(a: Model, b: Model) -> Verdict:
     _require_comparable(a, b)
     if isinstance(a, DirectedGaussian) and isinstance(b, DirectedGaussian):
         return _of_dags(a, b)
-    if isinstance(a, Toric) and isinstance(b, Toric):
+    if any(isinstance(a, kind) and isinstance(b, kind) for kind in (Toric, Lyapunov)):
         return _both_ways(a, b, "")
     if isinstance(a, BayesianNetwork) and isinstance(b, BayesianNetwork):
         for pair in (a, b), (b, a):
@@ -97,7 +101,7 @@ def _of_mixed(a: Graphical, b: Graphical) -> Verdict:
     return _both_ways(a, b, f" ({CHANCE})")
 
 
-def _both_ways(a: Toric | Graphical, b: Toric | Graphical, chance: str) -> Verdict:
+def _both_ways(a: Model, b: Model, chance: str) -> Verdict:
     """The steps of both containments take turns, so that the cheapest evidence is found."""
     open_steps, rules = {0: _evidence(a, b), 1: _evidence(b, a)}, {}
     while open_steps:
@@ -117,6 +121,12 @@ def _evidence(large: Any, small: Any) -> Iterator[Embedding | Certificate | Outs
     """Attempts to show that one model contains another, or does not, the cheapest first."""
     if isinstance(large, Toric):
         yield tables.compare(large, small)
+    elif isinstance(large, Lyapunov):
+        yield moves.embedding(large, small)
+        yield lyapunov.zero(large, small)
+        if len(large.variables) > 3 or moves.is_colored(large.graph):
+            yield _by_low_degrees(large, [(large, small)]).witness
+        yield from lyapunov.outside(large, small)
     elif isinstance(large, Colored):
         escapes = suspects(large.graph, generic(small))
         yield _escape(large, small) if escapes else Embedding(large, small, large.graph)
@@ -160,19 +170,18 @@ def contains(a: Model, b: Model) -> Verdict:
         if lost := _lost_statement(a, b):
             return Verdict(False, f"{lost} holds in the first model, but not in the second", lost)
         return Verdict(True, "the first model contains the second, which has all its separations")
-    if isinstance(a, Toric) and isinstance(b, Toric):
-        found, chance = tables.compare(a, b), ""
-    elif a == b and not isinstance(a, MixedGaussian):
-        return _SAME
-    else:
+    exact = any(isinstance(a, kind) and isinstance(b, kind) for kind in (Toric, Lyapunov))
+    if not exact:
+        if a == b and not isinstance(a, MixedGaussian):
+            return _SAME
         if a != b:
             limit(len(a.variables), MAX_VERTICES, "deciding containment", "variables")
         if not (isinstance(a, Graphical) and isinstance(b, Graphical)):
             return _by_low_degrees(a, [(a, b)])
-        if (first := next(filter(None, _evidence(a, b)), None)) is None:
-            return _UNSETTLED
-        found, chance = first, f" ({CHANCE})"
+    if (found := next(filter(None, _evidence(a, b)), None)) is None:
+        return _UNSETTLED
     if isinstance(found, Embedding):
+        chance = "" if exact else f" ({CHANCE})"
         return Verdict(True, f"the first model contains the second{chance}", found)
     return _refuted(a, found)
 
