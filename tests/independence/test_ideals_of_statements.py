@@ -2,7 +2,8 @@
 
 import json
 from functools import reduce
-from operator import add, and_
+from itertools import product
+from operator import add, and_, eq, le
 
 import pytest
 from support import ROOT
@@ -36,6 +37,17 @@ def test_sets_margins_and_names():
     for s in map(gd.CI, ["1 _||_ 3, 4 | 2", "1, 2 _||_ 4 | 3", "1 _||_ 4", "1, 3 _||_ 4 | 2"]):
         assert all(map(chain.satisfies, s.ideal().generators)) == bool(s.holds_in(chain.graph))
     assert "s21" in gd.CI(1, 2).ideal() and not gd.CI(1, ()).ideal().generators
+
+
+def test_cells_of_different_tables_are_not_confused():
+    first, second = (gd.CI(1, v).ideal(levels=2) for v in (2, 3))
+    collider = gd.BayesianNetwork(gd.DAG("1 -> 3 <- 2")).vanishing_ideal()
+    for a, b in [(first, second), (first & first, second + second), (first, collider)]:
+        for operation, pair in product([add, and_, le, eq], [(a, b), (b, a)]):
+            with pytest.raises(gd.GraphoidError, match="different tables"):
+                operation(*pair)
+    assert gd.CI(1, 2).ideal([1, 2, 3], levels=2) <= collider
+    assert first == gd.Ideal(["p00*p11 - p01*p10"])
 
 
 def test_intersections_and_degrees_at_the_edges():

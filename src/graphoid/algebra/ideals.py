@@ -1,5 +1,6 @@
 """Ideals of polynomials with rational coefficients."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Self, Unpack
 
@@ -37,6 +38,8 @@ class Ideal:
 
     made_by = ""
     """The function that returned this ideal, if an exercise may forbid it."""
+    _table: tuple[object, ...] = ()
+    """The random variables whose cells are the variables, for the ideal of a statement."""
     _divisors: Divisors | None = None
     _dimension: int | None = None
     _minimal = False
@@ -65,6 +68,7 @@ class Ideal:
         dimension: int | None = None,
         minimal: bool = False,
         test: Test | None = None,
+        table: tuple[object, ...] = (),
     ) -> "Ideal":
         """For the library's own use: an ideal of FLINT's polynomials, and what is known about it.
 
@@ -72,7 +76,7 @@ class Ideal:
         """
         ideal = cls.__new__(cls)
         vars(ideal).update(_ring=ring, _polynomials=[*polynomials], _budget=budget, _declared=True)
-        vars(ideal).update(_dimension=dimension, _minimal=minimal, _test=test)
+        vars(ideal).update(_dimension=dimension, _minimal=minimal, _test=test, _table=table)
         return ideal
 
     @classmethod
@@ -173,9 +177,22 @@ class Ideal:
 
     def _beside(self, other: Self) -> tuple["Ideal", "Ideal"]:
         """Both ideals, spelled as the one that is about a symmetric matrix reads them."""
+        self._require_same_table(other)
+        other._require_same_table(self)
         if other._ring.names.symmetric:
             return self._spelled(other._ring), other
         return self, other._spelled(self._ring) if self._ring.names.symmetric else other
+
+    def _require_same_table(self, other: Self) -> None:
+        """A cell's name does not say whose states it lists, but its length says how many."""
+        if not self._table or other._table == self._table:
+            return
+        corners = {x for x in other.variables if re.fullmatch("p00+", x.name)}
+        if other._table or (corners and self.variables[0] not in corners):
+            raise GraphoidError(
+                f"these ideals are about different tables, one of them of {[*self._table]}: give "
+                "each statement all the variables, as in ideal([1, 2, 3], levels=2)"
+            )
 
     def _spelled(self, ring: Ring) -> "Ideal":
         new = {x: ring.names.find(x.name) or x for x in self.variables}
@@ -208,7 +225,8 @@ class Ideal:
         if not isinstance(other, Ideal):
             return NotImplemented
         ring, first, second = self._together(other)
-        return self.of(ring, first + second, self._shared_budget(other))
+        table = self._table or other._table
+        return self.of(ring, first + second, self._shared_budget(other), table=table)
 
     def __and__(self, other: "Ideal") -> "Ideal":
         """The intersection, whose variety is the union of the two.
@@ -220,7 +238,9 @@ class Ideal:
             return NotImplemented
         ring, first, second = self._together(other)
         with Engine(self._shared_budget(other)) as engine:
-            return self.of_basis(ring, intersection(first, second, ring, engine), engine)
+            both = self.of_basis(ring, intersection(first, second, ring, engine), engine)
+        vars(both).update(_table=self._table or other._table)
+        return both
 
     def _together(self, other: "Ideal") -> tuple[Ring, list[fmpz_mpoly], list[fmpz_mpoly]]:
         first, second = self._beside(other)

@@ -49,7 +49,8 @@ def ideal_of(sides: Sides, variables: Vertices | None, levels: Any, budget: Budg
             axes = [names.index(v) for v in (*named, *(v for v in names if v not in named))]
             margin = [prod(shape[names.index(v)] for v in side) for side in sides]
             minors = _of_table(cells.transpose(axes).reshape(*margin, -1).sum(axis=3))
-        return Ideal.of(ring, [*map(normal, minors)], budget)
+        table = () if levels is None else names
+        return Ideal.of(ring, [*map(normal, minors)], budget, table=table)
 
 
 def _of_covariances(entries: dict[Any, fmpz_mpoly], sides: Sides) -> Iterator[fmpz_mpoly]:
