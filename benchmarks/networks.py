@@ -2,13 +2,15 @@
 
     python benchmarks/networks.py [queries] [ideals] [--seconds 10] [--large | --random SEED]
 
-Times are CPU seconds, without imports or Macaulay2's start. A query is timed three times on each
-of ten networks, with the model already made, and the least time counts; pgmpy's VariableElimination
-keeps its defaults. The answers must agree, and so must the numbers of generators in each degree.
+Times are CPU seconds, without imports or Macaulay2's start. A query is timed on each of ten
+networks: the first on a new model, the least of three more, and ours also in exact fractions.
+pgmpy's VariableElimination keeps its defaults. The answers must agree, and so must the numbers of
+generators in each degree.
 pgmpy is no dependency of the project: `pip install pgmpy` first. A missing peer is left out.
 """
 
 import argparse
+import gc
 import os
 import shutil
 import subprocess
@@ -65,9 +67,11 @@ def random_cases(rng, count=10):
 def timed(call, repeats=1):
     times = []
     for _ in range(repeats):
+        gc.disable()  # as timeit does
         start = time.process_time() + sum(os.times()[2:4])
         result = call()
         times.append(time.process_time() + sum(os.times()[2:4]) - start)
+        gc.enable()
     return min(times), result
 
 
@@ -93,34 +97,40 @@ def in_pgmpy(net, point):
     return VariableElimination(model)
 
 
-def queries():
-    print("200 variables, milliseconds: made, pgmpy made | query, pgmpy query, ratio, least ratio")
+def queries(first):
+    print("200 variables: mean milliseconds, then the ratio of the means and the least ratio")
+    heads = "made pgmpy query pgmpy ratio least first pgmpy ratio least exact ratio least"
+    print(" " * 28, *(f"{head:>8}" for head in heads.split()))
+    one_query(Random(-1), 8, 5)  # loads the modules
     for reach, evidence in [(200, 0), (200, 5), (200, 10), (8, 0), (8, 5), (8, 50)]:
-        rows = np.array([one_query(Random(seed), reach, evidence) for seed in range(10)]) * 1000
-        means, least = rows.mean(axis=0), (rows[:, 3] / rows[:, 2]).min()
-        figures = [*means, means[3] / means[2], least]
-        print(
-            f"parents within {reach:3}, {evidence:2} given",
-            *(f"{x:8.1f}" for x in figures),
-            flush=True,
-        )
+        seeds = range(first, first + 10)
+        rows = np.array([one_query(Random(seed), reach, evidence) for seed in seeds]).T * 1000
+        made, built, *ours, best, cold = rows
+        figures = [made.mean(), built.mean()]
+        for mine, theirs in zip(ours, [best, cold, best], strict=True):
+            figures += [mine.mean(), theirs.mean(), theirs.sum() / mine.sum(), min(theirs / mine)]
+        del figures[-3]
+        print(f"parents within {reach:3}, {evidence:2} given", *(f"{x:8.1f}" for x in figures))
 
 
 def one_query(rng, reach, evidence):
+    """The times to make both models, of our best, first and exact query, and of their two."""
     graph, levels = sparse(200, rng, reach)
     made, net = timed(lambda: gd.BayesianNetwork(graph, levels))
-    point = {t: float(x) for t, x in net.random_parameters(seed=0).items()}
+    exact = net.random_parameters(seed=0)
+    point = {t: float(x) for t, x in exact.items()}
     asked, *known = rng.sample(range(1, 201), 1 + evidence)
     given = {v: rng.randrange(levels[v]) for v in known}
-    ours, answer = timed(lambda: net.query(asked, point, given=given), 3)
+    first, answer = timed(lambda: net.query(asked, point, given=given))
+    ours, _ = timed(lambda: net.query(asked, point, given=given), 3)
+    fractions, _ = timed(lambda: net.query(asked, exact, given=given), 2)
     if not find_spec("pgmpy"):
-        return made, np.nan, ours, np.nan
-    import pgmpy.inference  # noqa: F401 (not to be timed)
-
+        return made, np.nan, ours, first, fractions, np.nan, np.nan
     built, peer = timed(lambda: in_pgmpy(net, point))
-    theirs, factor = timed(lambda: peer.query([asked], given, show_progress=False), 3)
+    cold, factor = timed(lambda: peer.query([asked], given, show_progress=False))
+    theirs, _ = timed(lambda: peer.query([asked], given, show_progress=False), 3)
     assert np.allclose([*answer.values()], factor.values)
-    return made, built, ours, theirs
+    return made, built, ours, first, fractions, theirs, cold
 
 
 def in_macaulay2(graph, levels, seconds):
@@ -170,10 +180,10 @@ if __name__ == "__main__":
     parser.add_argument("parts", nargs="*", default=["queries", "ideals"])
     parser.add_argument("--seconds", type=float, default=10)
     parser.add_argument("--large", action="store_true", help="harder ideals instead")
-    parser.add_argument("--random", type=int, metavar="SEED", help="ten random ideals instead")
+    parser.add_argument("--random", type=int, metavar="SEED", help="other random networks")
     options = parser.parse_args()
     if "queries" in options.parts:
-        queries()
+        queries(options.random or 0)
     if "ideals" in options.parts:
         cases = LARGE if options.large else IDEALS
         if options.random is not None:

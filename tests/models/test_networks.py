@@ -127,6 +127,25 @@ def test_queries_agree_with_the_whole_table(seed):
     assert net.query([a, b], rounded, given=given) == pytest.approx(wanted)
 
 
+@pytest.mark.parametrize("seed", range(30))
+def test_queries_with_zeros_agree_with_the_whole_table(seed):
+    net, rng = random_network(seed, 7), Random(seed)
+    point = {t: x * int(rng.random() < 0.7) for t, x in net.random_parameters(seed=seed).items()}
+    asked, *rest = rng.sample(range(1, 8), 4)
+    given = {v: rng.choice(net.states[v]) for v in rest}
+    cells = np.reshape(net.image([*point.values()]), [*map(len, net.states.values())])
+    for v, s in given.items():
+        cells = cells.take([s], v - 1)
+    weights = [cells.take(s, asked - 1).sum() for s in net.states[asked]]
+    for values in point, {t: float(x) for t, x in point.items()}:
+        if sum(weights):
+            found = net.query(asked, values, given=given)
+            assert [*found.values()] == pytest.approx([x / sum(weights) for x in weights])
+        else:
+            with pytest.raises(gd.GraphoidError, match="probability 0"):
+                net.query(asked, values, given=given)
+
+
 def test_much_evidence_does_not_underflow():
     net = classes(1500)
     point = net.from_tables(

@@ -16,10 +16,12 @@ Point = dict[sympy.Symbol, sympy.Rational]
 
 def values_for(symbols: Sequence[sympy.Symbol], values: Mapping[Any, object]) -> list[object]:
     """One value per symbol, from a dictionary keyed by symbols or by their names."""
+    if isinstance(values, dict) and tuple(values) == tuple(symbols):
+        return [*values.values()]
     names = [s.name for s in symbols]
     if not hasattr(values, "items"):
         raise GraphoidError(f"expected a dictionary with a value for each of {names}")
-    if [*values.keys()] in ([*symbols], names):
+    if [*values.keys()] == names:
         return [x for _, x in values.items()]
     given = {key.name if type(key) is sympy.Symbol else str(key): x for key, x in values.items()}
     known = {*names}

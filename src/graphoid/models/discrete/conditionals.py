@@ -1,25 +1,29 @@
 """The conditional tables of a Bayesian network: their layout, their entries, and queries."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
-from itertools import product
+from itertools import pairwise, product
 from math import lcm, prod
 from typing import Any
 
 import numpy as np
+import sympy
 from numpy.typing import NDArray
 
 from graphoid.errors import GraphoidError, limit
+from graphoid.exact import exact
 from graphoid.graphs import DAG
 from graphoid.independence.building import distinct
 from graphoid.independence.states import State, joint_state, weight
 from graphoid.independence.table import Event, positions_in, show_event
 from graphoid.labels import Vertex, Vertices, as_set, ordered
-from graphoid.models.discrete.elimination import EXACT, FLOATS, LOGARITHMS, Factor, eliminate
+from graphoid.models.discrete.elimination import FLOATS, LOGARITHMS, WHOLE, Factor, eliminate
 from graphoid.models.discrete.levels import States
 
 MAX_ENTRIES = 200_000
+_SINGLETONS = sympy.S.Zero, sympy.S.Half, sympy.S.One
 Entries = NDArray[Any]
 """The entries of all tables in one array: vertex by vertex, and row by row."""
 Answer = dict[Any, Any]
@@ -47,6 +51,9 @@ class Layout:
         self.first = widths.cumsum() - widths
         self.row = np.repeat(np.arange(len(widths)), widths)
         self.free = np.delete(np.arange(self.size), self.first)
+        self._first_free = self.first - np.arange(len(widths))
+        self._owner = np.repeat(np.arange(len(self.shape)), [*map(prod, self.shape.values())])
+        self._rank = {v: i for i, v in enumerate(self.family)}
 
     def strata(self, v: Vertex) -> Iterator[dict[Vertex, State]]:
         """The states of the parents, for each row."""
@@ -84,12 +91,13 @@ class Layout:
             values = np.fromiter(values, object)
         entries = np.zeros(self.size, values.dtype)
         entries[self.free] = values
-        entries[self.first] = 1 - np.add.reduceat(values, self.first - np.arange(len(self.first)))
+        entries[self.first] = 1 - np.add.reduceat(values, self._first_free)
         return entries
 
     def probabilities(self, values: Sequence[Any] | NDArray[Any]) -> Entries:
         """Like `filled`, for numbers that must be probabilities."""
-        entries = self.filled(values)
+        if (entries := self.filled(values)).min() > 1e-15:
+            return entries
         if entries.dtype == float:  # rounding leaves this much of a first entry that is 0
             left = entries[self.first]
             entries[self.first[(left > -1e-12) & (left < 1e-15)]] = 0
@@ -98,6 +106,22 @@ class Layout:
                 f"these parameters make {self.describe(int(i))} = {entries[i]}: each is a "
                 "probability, and those of one row may add up to at most 1"
             )
+        return entries
+
+    def whole(self, values: Sequence[Any]) -> Entries:
+        """Like `probabilities`, for exact numbers, with each table scaled to whole numbers."""
+        if {*map(type, values)} - {sympy.Rational, sympy.Integer, *map(type, _SINGLETONS)}:
+            values = [sympy.Rational(exact(x)) for x in values]
+        tops, bottoms = [x.p for x in values], [x.q for x in values]
+        ends = np.bincount(self._owner[self.free]).cumsum().tolist()
+        scales = np.array([lcm(*bottoms[a:b]) for a, b in pairwise([0, *ends])], object)
+        scales = scales[self._owner]
+        entries = self.filled(
+            scales[self.free] // np.array(bottoms, object) * np.array(tops, object)
+        )
+        entries[self.first] += scales[self.first] - 1
+        if entries.min() < 0:
+            self.probabilities(values)
         return entries
 
     def read(self, tables: Mapping[Vertex, Any]) -> Entries:
@@ -150,27 +174,48 @@ class Layout:
             raise GraphoidError(f"{v!r} is both asked about and given")
         return names
 
-    def weights(self, entries: Entries, names: tuple[Vertex, ...], given: Event) -> NDArray[Any]:
-        """The joint probabilities of the evidence and some variables.
+    def relevant(self, entries: Entries, names: Sequence[Vertex], given: Event) -> list[Vertex]:
+        """The vertices whose tables a query needs.
 
-        Of floats these are logarithms, and of fractions a multiple in whole numbers. A vertex that
-        is no ancestor of any of them sums to 1, so it is left out.
+        One that is no ancestor of a variable asked about or given sums to 1. Tables that the
+        evidence cuts off from the question make a constant, which matters only if it may be 0.
+        """
+        needed, holders = {*(queue := [*names, *given])}, defaultdict[Vertex, list[Vertex]](list)
+        for v in queue:
+            for u in self.family[v]:
+                holders[u].append(v)
+                if u not in needed:
+                    needed.add(u)
+                    queue.append(u)
+        if given:
+            zeros = {self.graph.vertices[i] for i in self._owner[entries == 0].tolist()}
+            needed = {*(queue := [*names, *zeros & needed])}
+            for v in queue:
+                for u in self.family[v]:
+                    if u not in given:
+                        queue += (more := [w for w in holders.pop(u, ()) if w not in needed])
+                        needed.update(more)
+        return sorted(needed, key=self._rank.__getitem__)
+
+    def weights(
+        self, entries: Entries, names: Sequence[Vertex], given: Event, tables: Iterable[Vertex]
+    ) -> NDArray[Any]:
+        """The product of some tables at the evidence, summed over all but some variables.
+
+        The entries are `whole` numbers, or else floats, of which these are the logarithms.
         """
         fixed, factors = positions_in(given, self.states), list[Factor]()
-        needed = {*names, *fixed} | self.graph.ancestors({*names, *fixed})
-        exact = entries.dtype == object
-        for v in filter(needed.__contains__, self.family):
+        for v in tables:
             family, table = self.factor(entries, v)
-            table = table[(*(fixed.get(u, slice(None)) for u in family), ...)]
-            if exact:
-                scale = lcm(*(x.denominator for x in table.flat))
-                whole = [x.numerator * (scale // x.denominator) for x in table.flat]
-                table = np.array(whole, object).reshape(table.shape)
-            factors.append((tuple(u for u in family if u not in fixed), table))
-        found = eliminate(factors, names, EXACT if exact else FLOATS)
+            if not fixed.keys().isdisjoint(family):
+                table = table[(*[fixed.get(u, slice(None)) for u in family], ...)]
+                family = (*[u for u in family if u not in fixed],)
+            factors.append((family, table))
+        if entries.dtype == object:
+            return eliminate(factors, names, WHOLE)
         with np.errstate(divide="ignore"):
-            if exact or found.max() > 1e-200:  # then what underflowed does not count
-                return found if exact else np.asarray(np.log(found))
+            if (found := eliminate(factors, names, FLOATS)).max() > 1e-200:
+                return np.asarray(np.log(found))  # what underflowed does not count
             return eliminate(
                 [(own, np.asarray(np.log(t))) for own, t in factors], names, LOGARITHMS
             )
@@ -184,7 +229,9 @@ class Layout:
                 chances = (
                     eliminate(known, parents, FLOATS)
                     if known
-                    else np.exp(self.weights(entries, parents, {}))
+                    else np.exp(
+                        self.weights(entries, parents, {}, self.relevant(entries, parents, {}))
+                    )
                 )
                 self.table(found, v)[...] *= chances[..., None]
         return found
@@ -192,10 +239,10 @@ class Layout:
     def query(self, entries: Entries, variables: Vertices, given: Event) -> Answer:
         """The distribution of some variables given the evidence, in the entries' arithmetic."""
         names = self.asked(variables, given)
-        weights, exact = self.weights(entries, names, given).ravel(), entries.dtype == object
-        if weights.max() == (0 if exact else -np.inf):
+        weights = self.weights(entries, names, given, self.relevant(entries, names, given)).ravel()
+        if weights.max() == (0 if (whole := entries.dtype == object) else -np.inf):
             shown = show_event(dict([*given.items()][:12])) + ", …" * (len(given) > 12)
             raise GraphoidError(f"cannot condition on {shown}: it has probability 0")
-        weights = weights * Fraction(1) if exact else np.exp(weights - weights.max())
+        weights = weights * Fraction(1) if whole else np.exp(weights - weights.max())
         keys = product(*map(self.states.__getitem__, names)) if names[1:] else self.states[names[0]]
         return dict(zip(keys, (weights / weights.sum()).tolist(), strict=True))

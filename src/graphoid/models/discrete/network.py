@@ -3,8 +3,8 @@
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import product
-from math import isfinite, prod
-from typing import TYPE_CHECKING, Any, cast
+from math import prod
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import sympy
@@ -20,7 +20,6 @@ from graphoid.algebra.symbols import symbol
 from graphoid.data import Count, Data, Floats, counts
 from graphoid.data.frames import as_frame
 from graphoid.errors import GraphoidError, limit
-from graphoid.exact import exact
 from graphoid.graphs import DAG, remedy
 from graphoid.independence import Table
 from graphoid.independence.table import Event
@@ -116,8 +115,10 @@ class BayesianNetwork(Model):
 
     def _distribution(self, point: Point) -> Table:
         self._shape()
-        entries = self._layout.probabilities([*map(exact, point.values())])
-        weights = self._layout.weights(entries, self.variables, {})
+        tables = self._layout.relevant(
+            entries := self._layout.whole([*point.values()]), self.variables, {}
+        )
+        weights = self._layout.weights(entries, self.variables, {}, tables)
         cells = product(*(self.states[v] for v in self.variables))
         return Table(dict(zip(cells, weights.flat, strict=True)), self.variables)
 
@@ -148,16 +149,15 @@ class BayesianNetwork(Model):
         {0: 2/3, 1: 1/3}
         """
         values = values_for(self.parameters, parameters)
-        kinds = {*map(type, values)}
-        rounded = any(issubclass(kind, float | np.floating | sympy.Float) for kind in kinds)
-        if kinds == {float} and isfinite(sum(cast("list[float]", values))):
-            entries = self._layout.probabilities(np.array(values))
+        floats = np.array(values if isinstance(values[0], float) else [np.nan])
+        if floats.dtype == float and np.isfinite(floats).all():
+            entries = self._layout.probabilities(floats)
+        elif any(issubclass(k, float | np.floating | sympy.Float) for k in {*map(type, values)}):
+            entries = self._layout.probabilities(self._floats(parameters))
         else:
-            entries = self._layout.probabilities(
-                self._floats(parameters) if rounded else [*map(exact, values)]
-            )
+            entries = self._layout.whole(values)
         found = self._layout.query(entries, variables, {} if given is None else given)
-        return found if rounded else {x: sympy.Rational(p) for x, p in found.items()}
+        return found if entries.dtype == float else {x: sympy.Rational(p) for x, p in found.items()}
 
     def fit(self, data: Data, *, count: Count = None) -> "NetworkFit":
         """The maximum likelihood fit, to data that are read as by `LogLinear.fit`.

@@ -63,7 +63,10 @@ class NetworkFit(TableFit):
         answer = layout.query(uniform, variables, event)
         if empty.any():  # the answer needs an empty row if it loses weight without it
             names = layout.asked(variables, event)
-            whole, known = (layout.weights(x, names, event) for x in (uniform, uniform * ~empty))
+            tables = layout.relevant(uniform * ~empty, names, event)
+            whole, known = (
+                layout.weights(x, names, event, tables) for x in (uniform, uniform * ~empty)
+            )
             if not np.allclose(whole, known, rtol=0, atol=1e-12):
                 raise GraphoidError(
                     f"this query needs a row that has no estimate, as {_empty(layout, empty)}: "
