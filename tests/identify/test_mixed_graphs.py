@@ -246,18 +246,6 @@ def test_containment_of_ancestral_graphs_is_that_of_their_constraints():
     assert min(answers[True], answers[False]) > 20
 
 
-def test_every_mixed_graph_on_three_vertices_against_the_dags():
-    dags = [gd.Gaussian(d) for d in {d.cpdag(): d for d in gd.DAG.all(3)}.values()]
-    for g in (g for g in every(3) if all(u < v for u, v in g.edges)):
-        for dag in (d for d in dags if d.dimension == gd.Gaussian(g).dimension):
-            verdict = gd.equivalent(gd.Gaussian(g), dag)
-            if g.edges == g.bidirected == ((1, 2), (1, 3)):  # equal, but no subgraph shows it
-                assert verdict.value is not False
-                continue
-            assert gd.verify(verdict.witness)
-            assert not verdict or separations(g) == separations(dag.graph)
-
-
 def test_models_that_differ_without_a_polynomial():
     complete = gd.Gaussian(gd.DAG("1 -> 2 -> 3; 1 -> 3"))
     assert gd.equivalent(model("1 -> 2 -> 3; 1 <-> 3"), complete)

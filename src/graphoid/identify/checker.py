@@ -2,6 +2,8 @@
 
 import secrets
 from collections.abc import Mapping
+from contextlib import suppress
+from functools import reduce
 
 import numpy as np
 from flint import fmpq, fmpq_mat, fmpz_mod_ctx, fmpz_mod_mat
@@ -15,8 +17,11 @@ from graphoid.errors import GraphoidError
 from graphoid.graphs import DAG, MixedGraph
 from graphoid.graphs.reversal import Turning, written
 from graphoid.identify import lyapunov, moves, tables
+from graphoid.identify.cases import Covering
 from graphoid.identify.certificate import Certificate, Minors, Reversals
 from graphoid.identify.embeddings import (
+    Cases,
+    Districts,
     Embedding,
     Outside,
     is_subgraph,
@@ -24,15 +29,17 @@ from graphoid.identify.embeddings import (
     mixed,
     read_off,
     same_space,
+    untied,
 )
-from graphoid.identify.mixed import has_preimage
 from graphoid.identify.points import CHANCE, Graphical, generic
+from graphoid.identify.preimages import has_preimage
 from graphoid.models.discrete.toric import Toric
 from graphoid.models.gaussian.covariance import GraphGaussian
 from graphoid.models.gaussian.dag import DirectedGaussian
 from graphoid.models.gaussian.linear import LinearGaussian
 from graphoid.models.gaussian.lyapunov import Lyapunov
 from graphoid.models.gaussian.mixed import MixedGaussian
+from graphoid.models.gaussian.recovery import is_tied
 from graphoid.models.gaussian.undirected import UndirectedGaussian
 from graphoid.models.model import Model
 from graphoid.verdict import Verdict
@@ -126,6 +133,10 @@ def _embeds(found: Embedding) -> Verdict:
         return moves.replay(large, small, rule)
     if not (isinstance(large, Graphical) and isinstance(small, Graphical)):
         return Verdict(False, "the rule does not suit these models")
+    if isinstance(large, MixedGaussian) and isinstance(rule, Cases):
+        return _covers(large, small, rule)
+    if isinstance(large, MixedGaussian) and isinstance(rule, Districts):
+        return _by_districts(large, small, rule)
     point, values = generic(small), None
     if isinstance(large, UndirectedGaussian):
         k, names = point.matrix(point.sigma.tolist()).inv(), np.ndenumerate(large.color)
@@ -143,6 +154,25 @@ def _embeds(found: Embedding) -> Verdict:
     if values is None or (reader.covariances(values, large.variables) != point.sigma).any():
         return Verdict(False, "the rule does not reproduce the small model's covariances")
     return Verdict(True, f"the rule reproduces the small model's covariances ({CHANCE})")
+
+
+def _covers(large: MixedGaussian, small: Graphical, rule: Cases) -> Verdict:
+    if rule.model != small and not _embeds(Embedding(rule.model, small, rule.model.graph)):
+        return Verdict(False, "the cases are in the parameters of another model")
+    covering = Covering(large, rule.model)
+    with suppress(KeyError, ValueError):  # a formula may name what is no parameter
+        if covering.is_covered_by(rule.cases, Budget()):
+            return Verdict(True, "each case solves the equations, and together they leave no gap")
+    return Verdict(False, "the cases do not solve the equations at every point of the small model")
+
+
+def _by_districts(large: MixedGaussian, small: Graphical, rule: Districts) -> Verdict:
+    graph, parts = untied(large.graph)
+    claims = [(MixedGaussian(p), MixedGaussian(p.maximal_ancestral_graph())) for p in parts]
+    if is_tied(large.graph) or claims != [(found.large, found.small) for found in rule.parts]:
+        return Verdict(False, "the rule is not about the districts of the large model's graph")
+    verdicts = map(_embeds, (*rule.parts, Embedding(MixedGaussian(graph), small, graph)))
+    return reduce(lambda first, second: first and second, verdicts)
 
 
 def _misses(owner: Model, other: Model, values: list[fmpq]) -> Verdict:

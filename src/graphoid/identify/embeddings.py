@@ -15,9 +15,44 @@ from graphoid.models.discrete.network import BayesianNetwork
 from graphoid.models.discrete.toric import Toric
 from graphoid.models.gaussian.covariance import CovarianceModel, Matrix
 from graphoid.models.gaussian.linear import LinearGaussian
+from graphoid.models.gaussian.recovery import districts
 from graphoid.models.model import Model
 
 Powers = Mapping[sympy.Symbol, Mapping[sympy.Symbol, Fraction]]
+
+
+class Case(NamedTuple):
+    """Formulas for the `coefficients` of one model, `where` the parameters of another are special.
+
+    The coefficient of 1 -> 2 is called m12 here. One without a formula may take almost any value.
+    """
+
+    where: dict[sympy.Symbol, sympy.Expr]
+    coefficients: dict[sympy.Symbol, sympy.Expr]
+
+
+@dataclass(frozen=True, repr=False)
+class Cases:
+    """The generic case, and one for each kind of point at which a denominator of a case is zero.
+
+    They are in the parameters of `model`, which has the distributions of the small model.
+    """
+
+    model: LinearGaussian
+    cases: tuple[Case, ...]
+
+    def __repr__(self) -> str:
+        return f"formulas in {len(self.cases):,} case{'s' * (len(self.cases) > 1)}"
+
+
+@dataclass(frozen=True, repr=False)
+class Districts:
+    """For each district with a knot, that its model holds all that its separations allow."""
+
+    parts: tuple["Embedding", ...]
+
+    def __repr__(self) -> str:
+        return "district by district: " + "; ".join(map(repr, self.parts))
 
 
 @dataclass(frozen=True, repr=False)
@@ -26,6 +61,7 @@ class Embedding:
 
     For tables, it has each parameter as a product of powers of the other model's. For covariances
     it is a subgraph of the large model's graph, whose parameters can be read off vertex by vertex.
+    Where none will do, it has formulas in `Cases`, or an embedding for each of some `Districts`.
     For Lyapunov models it is a chain of digraphs, each with its model inside that of the next.
 
     >>> gd.contains(gd.LogLinear([(1, 2)]), gd.Potts(gd.UG("1 -- 2"), levels=2)).witness
@@ -34,9 +70,11 @@ class Embedding:
 
     large: Model
     small: Model
-    rule: Graph | Powers | tuple[Digraph, ...]
+    rule: Graph | Powers | Cases | Districts | tuple[Digraph, ...]
 
     def __repr__(self) -> str:
+        if isinstance(self.rule, Cases | Districts):
+            return repr(self.rule)
         if isinstance(self.rule, tuple):
             return " ⊆ ".join(map(repr, self.rule))
         if not isinstance(self.rule, Mapping):
@@ -101,6 +139,21 @@ def knot(graph: MixedGraph) -> MixedGraph | None:
         if size > 1:
             return graph.subgraph(kept)
     return None
+
+
+def untied(graph: MixedGraph) -> tuple[MixedGraph, list[MixedGraph]]:
+    """An uncolored graph with a MAG in place of each district that has a knot; and those districts.
+
+    The new graph has no knot, and its model contains the old one. The two are equal if each of
+    those districts has the model of its MAG.
+    """
+    parts = [*filter(knot, districts(graph))]
+    arrows, others = {*graph.edges}, {*graph.bidirected}
+    for part in parts:
+        mag = part.maximal_ancestral_graph()
+        arrows |= {*mag.edges}
+        others = others - {*part.bidirected} | {*mag.bidirected}
+    return MixedGraph(arrows, bidirected=others, vertices=graph.vertices), parts
 
 
 def read_off(model: LinearGaussian, sigma: Matrix, matrix: Callable[[Any], Any]) -> Reading:

@@ -13,6 +13,7 @@ from graphoid.identify import lyapunov, moves, tables
 from graphoid.identify.bpec import argue
 from graphoid.identify.certificate import Certificate, Reversals
 from graphoid.identify.embeddings import Embedding, Outside, knot, mixed, same_space
+from graphoid.identify.knots import decide, misses_most
 from graphoid.identify.mixed import constraint, embedding, outside
 from graphoid.identify.points import CHANCE, MAX_VERTICES, Colored, Graphical, generic, simple
 from graphoid.identify.violations import suspects
@@ -29,7 +30,7 @@ from graphoid.verdict import Verdict
 _MOST_MONOMIALS, _HIGHEST_DEGREE, _MOST_COORDINATES = 12_000, 5, 36
 _MOST_TO_NAME, _MOST_TO_INTERPOLATE = 6, 24
 _SAME = Verdict(True, "the models have the same definition")
-_UNSETTLED = Verdict(None, "neither the subgraphs nor the constraints and points tried settle it")
+_UNSETTLED = Verdict(None, "no rule was found for all of one model, and no point outside the other")
 
 
 def equivalent(a: Model, b: Model) -> Verdict:
@@ -48,10 +49,11 @@ def equivalent(a: Model, b: Model) -> Verdict:
     Lyapunov models without colors are decided exactly on up to three vertices. The witness of "yes"
     is a chain of digraphs each way, and that of "no" a zero covariance or a point `Outside`.
 
-    Other models can differ by inequalities alone. A mixed graph that is not ancestral gets "yes" if
-    subgraphs show it, and "no" if a constraint does, or a covariance with no real preimage. Other
-    families get "no" from a constraint of low degree, and "yes" if they have one definition. What
-    is left is undecided.
+    Any other mixed graph can differ from a DAG at special points alone. Its equations are solved
+    case by case, for at most 20 seconds, which gives formulas or a covariance with no real
+    preimage. That decides every pair on four vertices, and larger graphs whose districts are small.
+    Other families get "no" from a constraint of low degree, and "yes" if they have one definition.
+    What is left is undecided.
 
     >>> chain, fork = gd.Gaussian(gd.DAG("1 -> 2 -> 3")), gd.Gaussian(gd.DAG("1 <- 2 -> 3"))
     >>> equivalent(chain, fork)
@@ -133,9 +135,12 @@ def _evidence(large: Any, small: Any) -> Iterator[Embedding | Certificate | Outs
     else:
         yield embedding(large, small)
         yield constraint(large, small)
-        if knot(large.graph) and len(large.variables) <= _MOST_TO_INTERPOLATE:
+        if knot(large.graph) is None:
+            yield outside(large, small)
+            return
+        if len(large.variables) <= _MOST_TO_INTERPOLATE and misses_most(large, small):
             yield _by_low_degrees(large, [(large, small)]).witness
-        yield outside(large, small)
+        yield decide(large, small)
 
 
 def _of_dags(a: DirectedGaussian, b: DirectedGaussian) -> Verdict:

@@ -2,14 +2,8 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
-from random import Random
 
-import sympy
-from flint import fmpq, fmpq_mat
-
-from graphoid.algebra.budget import Budget
-from graphoid.errors import GraphoidError, TooLargeError
+from graphoid.errors import GraphoidError
 from graphoid.graphs import MixedGraph
 from graphoid.identify.certificate import Certificate, Minors, partial
 from graphoid.identify.embeddings import (
@@ -21,14 +15,13 @@ from graphoid.identify.embeddings import (
     mixed,
     read_off,
 )
-from graphoid.identify.points import Graphical, Reduced, generic, positive, simple
+from graphoid.identify.points import Graphical, Reduced, generic, simple
 from graphoid.identify.violations import unequal_regressions
 from graphoid.labels import ordered
 from graphoid.models.gaussian.linear import LinearGaussian
 from graphoid.models.gaussian.mixed import MixedGaussian
-from graphoid.models.gaussian.recovery import fiber
 
-_MOST_SUBGRAPHS, _MOST_POINTS, _MOST_FOR_FORMULAS = 300, 300, 7
+_MOST_SUBGRAPHS, _MOST_FOR_FORMULAS = 300, 7
 
 
 def embedding(large: LinearGaussian, small: Graphical) -> Embedding | None:
@@ -92,37 +85,7 @@ def _minors(graph: MixedGraph, point: Reduced) -> Iterator[Minors]:
         yield from unequal_regressions(graph, point)
 
 
-def outside(owner: MixedGaussian, other: Graphical) -> Outside | None:
-    """A distribution of `other` with no real preimage, among points with many zeros and ties.
-
-    Without a knot in `owner`, it must be known that there is one.
-    """
-    if knot(owner.graph) is None:
-        point = next(p for p in simple(other) if _read(owner, p).stuck is not None)
-        return Outside(owner, other, point.parameters)
-    budget = Budget(seconds=20)
-    with suppress(TooLargeError), budget.spending():
-        for values in islice(_special(other), _MOST_POINTS):
-            if not has_preimage(owner, other, [*map(fmpq, values)], budget):
-                exact = map(sympy.Integer, values)
-                return Outside(owner, other, dict(zip(other.parameters, exact, strict=True)))
-    return None
-
-
-def _special(model: Graphical) -> Iterator[list[int]]:
-    """Small integer parameters in the domain, in a fixed order."""
-    rng = Random(0)
-    while True:
-        choices = (-1, 0, 1, 1, 2, -2, 0, 3)[: 3 + int(6 * rng.random())]
-        values = [choices[int(len(choices) * rng.random())] for _ in model.parameters]
-        yield positive(model, values)
-
-
-def has_preimage(
-    owner: LinearGaussian, other: Graphical, values: list[fmpq], budget: Budget
-) -> bool:
-    """False if the covariance at these parameters of `other` is certainly not in `owner`."""
-    sigma = other.covariances(values, other.variables)
-    if knot(mixed(owner.graph)) is None:
-        return read_off(owner, sigma, fmpq_mat).values is not None
-    return fiber(owner, sigma, {}, budget).real != 0
+def outside(owner: MixedGaussian, other: Graphical) -> Outside:
+    """A distribution of `other` that is not in `owner`, which has no knot. There must be one."""
+    point = next(p for p in simple(other) if _read(owner, p).stuck is not None)
+    return Outside(owner, other, point.parameters)

@@ -6,7 +6,7 @@ fiber is the set of coefficients for which this matrix has the zeros and equal e
 
 import secrets
 from collections import Counter
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterator, Mapping, Sequence, Set
 from itertools import combinations
 from math import prod
 from random import Random
@@ -16,7 +16,7 @@ import networkx as nx
 import sympy
 from flint import fmpq_mpoly_ctx
 
-from graphoid.algebra.budget import Budget
+from graphoid.algebra.budget import Budget, checkpoint
 from graphoid.algebra.finite_field import random_prime, rank
 from graphoid.algebra.maps import Point
 from graphoid.algebra.solutions import INFINITE, Solutions, solutions
@@ -62,7 +62,7 @@ def excess(model: Model, dimension: int) -> Verdict:
 
 def identifiability(model: LinearGaussian, graph: MixedGraph, budget: Budget) -> Verdict:
     """The half-trek criterion, then the dimension, then the number of points in a fiber."""
-    found, plain = graph.half_treks(), not _tied(graph)
+    found, plain = graph.half_treks(), not is_tied(graph)
     # Colors might confine a model to where the systems fail, but not at Λ = 0 without a bow.
     if not found.unsolved and (plain or model.arrows.keys().isdisjoint(model.tops)):
         return Verdict(True, "every vertex has a half-trek system", found.systems)
@@ -116,13 +116,14 @@ def _wide_point(model: LinearGaussian, rng: Random) -> list[int]:
     return values
 
 
-def _tied(graph: MixedGraph) -> bool:
+def is_tied(graph: MixedGraph) -> bool:
+    """Whether some color has several members."""
     return any(len(color) > 1 for color in (*graph.vertex_colors, *graph.edge_colors))
 
 
 def _unknown(model: LinearGaussian, graph: MixedGraph) -> set[int]:
     """The coefficients that the half-trek criterion does not determine."""
-    heads = {*(graph.vertices if _tied(graph) else graph.half_treks().unsolved)}
+    heads = {*(graph.vertices if is_tied(graph) else graph.half_treks().unsolved)}
     return {k for (_, v), k in model.arrows.items() if v in heads}
 
 
@@ -175,24 +176,30 @@ def preimages(
     return Solutions(prod(s.complex for s in parts), prod(s.real for s in parts))
 
 
+def districts(graph: MixedGraph) -> list[MixedGraph]:
+    """Each set that bidirected edges connect, with the arrows into it. Ties leave the graph whole.
+
+    The model of a graph is the product of these models and of the regressions of all else.
+    """
+    if is_tied(graph):
+        return [graph]
+    joined: nx.Graph[Vertex] = nx.Graph(graph.bidirected)
+    return [
+        MixedGraph(
+            [(u, v) for v in district for u in graph.parents(v)],
+            bidirected=joined.edges(district),
+        )
+        for district in nx.connected_components(joined)
+    ]
+
+
 def _count(
     model: LinearGaussian, graph: MixedGraph, values: Sequence[Any], budget: Budget
 ) -> Iterator[Solutions]:
-    """A fiber is the product of those of the districts, each with its parents, if none is tied."""
+    """A fiber is the product of those of the districts."""
     named = dict(zip(model.parameters, values, strict=True))
-    parts = [graph]
-    if not _tied(graph):
-        unsolved = {*graph.half_treks().unsolved}
-        joined: nx.Graph[Vertex] = nx.Graph(graph.bidirected)
-        parts = [
-            MixedGraph(
-                [e for e in graph.edges if e[1] in district],
-                bidirected=[e for e in graph.bidirected if e[0] in district],
-            )
-            for district in nx.connected_components(joined)
-            if district & unsolved
-        ]
-    for part in parts:
+    unsolved = {*(graph.vertices if is_tied(graph) else graph.half_treks().unsolved)}
+    for part in (p for p in districts(graph) if any(v in unsolved for _, v in p.edges)):
         small = type(model)(part)
         own = [named[t] for t in small.parameters]
         if unknown := _unknown(small, part):
@@ -201,19 +208,26 @@ def _count(
             yield fiber(small, sigma, known, budget)
 
 
+def equations(
+    model: LinearGaussian, sigma: Any, value: Mapping[int, Any], unknown: Set[int] = frozenset()
+) -> list[Any]:
+    """What is zero if coefficients with this `value` belong to the fiber of a covariance."""
+    errors: dict[Vertex, dict[int, Any]] = {v: {model.place[v]: 1} for v in model.variables}
+    for (u, v), k in model.arrows.items():
+        errors[v][model.place[u]] = -value[k]
+
+    def omega(u: Vertex, v: Vertex) -> Any:
+        checkpoint()
+        return sum(a * b * sigma[i, j] for i, a in errors[u].items() for j, b in errors[v].items())
+
+    return [sum(sign * omega(*e) for e, sign in c) for c in _conditions(model, unknown)]
+
+
 def fiber(model: LinearGaussian, sigma: Any, known: dict[int, Any], budget: Budget) -> Solutions:
     """The parameters that give an exact covariance, among those with some `known` coefficients."""
     free = sorted({*model.arrows.values()} - known.keys())
     limit(len(free), MAX_UNKNOWNS, "solving for a fiber", "unknown coefficients")
     ring = fmpq_mpoly_ctx.get(("x", len(free) + 1), "degrevlex")
     value = known | dict(zip(free, ring.gens(), strict=False))
-    errors = {v: {model.place[v]: ring.constant(1)} for v in model.variables}
-    for (u, v), k in model.arrows.items():
-        errors[v][model.place[u]] = ring.constant(0) - value[k]
-
-    def omega(u: Vertex, v: Vertex) -> Any:
-        return sum(a * b * sigma[i, j] for i, a in errors[u].items() for j, b in errors[v].items())
-
-    conditions = _conditions(model, {*free} if known else set())
-    equations: list[Any] = [sum(sign * omega(*e) for e, sign in c) for c in conditions]
-    return solutions(equations, ring, budget)
+    found = equations(model, sigma, value, {*free} if known else set())
+    return solutions([ring.constant(0) + f for f in found], ring, budget)

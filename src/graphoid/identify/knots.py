@@ -1,0 +1,165 @@
+"""Whether the model of a mixed graph with a knot, which need not be closed, contains another."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import combinations, islice
+from random import Random
+
+import numpy as np
+from flint import fmpq, fmpq_mat
+
+from graphoid.algebra.budget import Budget, checkpoint, optional
+from graphoid.algebra.pieces import Formula
+from graphoid.algebra.rings import rational
+from graphoid.errors import GraphoidError, TooLargeError
+from graphoid.graphs import DAG, PDAG, MixedGraph
+from graphoid.identify.cases import Covering
+from graphoid.identify.embeddings import (
+    Cases,
+    Districts,
+    Embedding,
+    Outside,
+    knot,
+    mixed,
+    read_off,
+    untied,
+)
+from graphoid.identify.mixed import embedding
+from graphoid.identify.points import Graphical, positive, simple
+from graphoid.identify.preimages import has_preimage
+from graphoid.models.gaussian.dag import DirectedGaussian
+from graphoid.models.gaussian.linear import LinearGaussian
+from graphoid.models.gaussian.mixed import MixedGaussian
+from graphoid.models.gaussian.recovery import is_tied
+
+Linear = DirectedGaussian | MixedGaussian
+BUDGET = Budget(seconds=20)
+_MOST_POINTS = 300
+
+
+def misses_most(large: MixedGaussian, small: Graphical) -> bool:
+    """Whether a point with large parameters is outside. If not, no polynomial is likely to help."""
+    values = next(islice(simple(small), 30, None)).values
+    with suppress(TooLargeError):
+        return not has_preimage(large, small, [*map(fmpq, values)], BUDGET)
+    return True
+
+
+def decide(large: MixedGaussian, small: Graphical) -> Embedding | Outside | None:
+    """A rule for all of `small`, or a point of it with no real preimage, within 20 seconds."""
+    with suppress(TooLargeError), BUDGET.spending():
+        return (
+            _by_districts(large, small)
+            or _by_points(large, small, min(2 ** len(large.variables), _MOST_POINTS))
+            or _by_cases(large, small)
+            or _by_points(large, small, _MOST_POINTS)
+        )
+    return None
+
+
+def _by_cases(large: MixedGaussian, small: Graphical) -> Embedding | Outside | None:
+    if isinstance(small, LinearGaussian):
+        with optional():
+            model = _aligned(small, large.graph)
+            if isinstance(found := Covering(large, model).search(BUDGET), tuple):
+                return Embedding(large, small, Cases(model, found))
+            points = (_by_points(large, model, _MOST_POINTS, gap) for gap in found)
+            if point := next(filter(None, points), None):
+                return point if model is small else _lifted(large, small, point)
+    return None
+
+
+def _aligned(model: Linear, graph: MixedGraph) -> Linear:
+    """The same model, with arrows that follow those of a graph. That keeps the formulas short."""
+    own = mixed(model.graph)
+    if own != own.maximal_ancestral_graph() or (dag := _dag(own)) is None:
+        return model
+    rank = graph.topological_order().index
+    while wrong := [(u, v) for u, v in dag.covered_edges() if rank(u) > rank(v)]:
+        dag = DAG({*dag.edges} ^ {wrong[0], wrong[0][::-1]}, vertices=dag.vertices)
+    return DirectedGaussian(dag)
+
+
+def _by_districts(large: MixedGaussian, small: Graphical) -> Embedding | Outside | None:
+    """Compare each district with its MAG, which is a smaller problem."""
+    if is_tied(large.graph):
+        return None
+    graph, parts = untied(large.graph)
+    if any(part.vertices == graph.vertices for part in parts):
+        return None
+    rules = []
+    for part in parts:
+        pair = MixedGaussian(part), MixedGaussian(part.maximal_ancestral_graph())
+        if isinstance(found := embedding(*pair) or decide(*pair), Embedding):
+            rules.append(found)
+        elif found and (point := _lifted(large, small, found)):
+            return point
+    if len(rules) == len(parts) and embedding(MixedGaussian(graph), small):
+        return Embedding(large, small, Districts((*rules,)))
+    return None
+
+
+def _dag(mag: MixedGraph) -> DAG | None:
+    """A DAG with the same separations, if there is one."""
+    heads = [*mag.edges, *mag.bidirected, *(edge[::-1] for edge in mag.bidirected)]
+    arrows = {
+        edge
+        for (a, v), (b, w) in combinations(heads, 2)
+        if v == w and a not in mag.neighbors(b)
+        for edge in ((a, v), (b, v))
+    }
+    lines = [e for e in (*mag.edges, *mag.bidirected) if arrows.isdisjoint([e, e[::-1]])]
+    with suppress(GraphoidError):  # there may be no way to direct the lines
+        dag = PDAG(arrows, undirected=lines, vertices=mag.vertices).extension()
+        return dag if mag.markov_equivalent(dag) else None
+    return None
+
+
+def _lifted(large: MixedGaussian, small: Graphical, point: Outside) -> Outside | None:
+    """Try a point of another model, with any further variables independent of all else."""
+    inner = point.other
+    assert isinstance(inner, LinearGaussian)
+    if not isinstance(small, LinearGaussian) or knot(mixed(small.graph)):
+        return None
+    places = [small.place[v] for v in inner.variables]
+    sigma = np.eye(len(small.variables), dtype=object)
+    exact = (fmpq(x.p, x.q) for x in point.parameters.values())
+    sigma[np.ix_(places, places)] = inner.covariances(exact, inner.variables)
+    values = read_off(small, sigma + fmpq(), fmpq_mat).values
+    return _outside(large, small, values) if values else None
+
+
+def _by_points(
+    large: MixedGaussian, small: Graphical, count: int, where: Sequence[Formula] = ()
+) -> Outside | None:
+    """Try points with many zeros and ties, on the piece that some formulas describe."""
+    for values in islice(_special(small), count):
+        checkpoint()
+        exact = [*map(fmpq, values)]
+        with suppress(ZeroDivisionError):
+            for k, top, bottom in where:
+                padded = values + [0] * (top.context().nvars() - len(values))
+                exact[k] = fmpq(top(*padded), bottom(*padded))
+            if point := _outside(large, small, exact):
+                return point
+    return None
+
+
+def _outside(large: MixedGaussian, small: Graphical, values: list[fmpq]) -> Outside | None:
+    if has_preimage(large, small, values, BUDGET):
+        return None
+    point = dict(zip(small.parameters, map(rational, values), strict=True))
+    try:
+        small.distribution(point)
+    except GraphoidError:  # a formula has left the domain
+        return None
+    return Outside(large, small, point)
+
+
+def _special(model: Graphical) -> Iterator[list[int]]:
+    """Small integer parameters in the domain, in a fixed order."""
+    rng = Random(0)
+    while True:
+        choices = (-1, 0, 1, 1, 2, -2, 0, 3)[: 3 + int(6 * rng.random())]
+        values = [choices[int(len(choices) * rng.random())] for _ in model.parameters]
+        yield positive(model, values)
