@@ -31,14 +31,14 @@ if __name__ == "__main__":
     rng, tables = np.random.default_rng(1), int(sys.argv[1]) if sys.argv[1:] else 2000
     print("| Model | Rows a cell | Answered | 5% | 1% | Plain 1% |\n|---|---|---|---|---|---|")
     for name, model in MODELS.items():
-        design, names = model._design, [*map(str, model.parameters)]
+        design = model._design
         everywhere = np.ones(design.shape[1], dtype=bool)
         for rows in (0.25, 1, 2, 5, 10):
             fits = []
             for i in range(tables):
                 chances = softmax(rng.normal(0, 0.7 * (i % 2), len(design)) @ design)
                 counts = pd.Series(rng.multinomial(round(rows * len(chances)), chances))
-                fits.append(fit_table(design, names, counts, everywhere, []))
+                fits.append(fit_table(model, design, counts, everywhere, []))
             p = np.array([fit.p_value for fit in fits])
             plain = [fit.df > 0 and chdtrc(fit.df, fit.deviance) < 0.01 for fit in fits]
             shares = (f"{np.mean(x):.3f}" for x in (p >= 0, p < 0.05, p < 0.01, plain))

@@ -84,6 +84,25 @@ def test_sparse_tables_against_the_margins(seed):
     assert fitted == pytest.approx(scaled.ravel())
 
 
+@pytest.mark.parametrize("seed", range(40))
+def test_the_formula_for_chordal_graphs_agrees_with_newtons_method(seed, monkeypatch):
+    rng = np.random.default_rng(seed)
+    graphs = [g for g in gd.UG.all(4) if g.is_chordal()]
+    graph, shape = graphs[rng.integers(len(graphs))], rng.integers(2, 4, 4).tolist()
+    model = gd.LogLinear(graph, dict(enumerate(shape, 1)))
+    if seed % 4 == 0 and all(len(clique) < 3 for clique in graph.cliques()):
+        model, shape = gd.Potts(graph, 2) if seed % 8 else gd.Ising(graph), [2] * 4
+    data = frequencies(rng.poisson(rng.choice([0.4, 1, 30]), shape))
+    with monkeypatch.context() as patch:
+        patch.setattr(contingency, "MAX_STEPS", 0)
+        direct = model.fit(data)
+    monkeypatch.setattr("graphoid.models.discrete.toric.peeled", lambda _: [])
+    newton = model.fit(data)
+    assert direct.parameters == pytest.approx(newton.parameters)
+    assert direct.fitted.to_dict() == pytest.approx(newton.fitted.to_dict())
+    assert (direct.df, direct.notes) == (newton.df, newton.notes)
+
+
 def test_zero_cells_need_not_be_a_boundary():
     fit = gd.LogLinear([1, 2]).fit(frequencies([[4, 0], [0, 4]]))
     assert (round(fit.deviance, 4), fit.df) == (11.0904, 1)

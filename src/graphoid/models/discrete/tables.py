@@ -77,19 +77,22 @@ def fit_table(
     observed: "pd.Series[float]",
     possible: NDArray[np.bool_],
     notes: list[str],
+    logs: Floats | None = None,
 ) -> TableFit:
     """Fit the model whose design has a row of ones, then an independent row for each parameter.
 
-    Cells that are not `possible` are known to have the fitted count 0.
+    Cells that are not `possible` are known to have the fitted count 0. If a formula gives the
+    `logs` of the scale and of the parameters, all other cells are known to have a positive one.
     """
     names = [*map(str, model.parameters)]
     counts, kept = np.asarray(observed, dtype=np.float64), possible.copy()
-    kept[kept] = _support(design.T[kept].astype(np.float64), counts[kept])
+    if logs is None:
+        kept[kept] = _support(design.T[kept].astype(np.float64), counts[kept])
     matrix, basis = design.T[kept].astype(np.float64), np.eye(len(design))
     if not kept.all():
         basis = _row_space(matrix)
         matrix = matrix @ basis
-    estimates = _newton(matrix, counts[kept])
+    estimates = _newton(matrix, counts[kept]) if logs is None else logs @ basis
     logs = basis @ estimates
     fitted = np.zeros(len(counts))
     fitted[kept] = np.exp(matrix @ estimates)

@@ -26,6 +26,7 @@ from graphoid.errors import GraphoidError, TooLargeError, limit
 from graphoid.independence import Table
 from graphoid.labels import Vertex, subsets
 from graphoid.models.discrete.critical import atoms, of_design
+from graphoid.models.discrete.decomposable import closed_form, margin, peeled
 from graphoid.models.discrete.levels import States, tabulate
 from graphoid.models.information import of_table
 from graphoid.models.model import Model
@@ -207,7 +208,7 @@ class Toric(Model):
         """
         self._limit_cells(MAX_CELLS_FOR_FORMULAS, "a Markov basis")
         with Budget(**options).spending():
-            if _decomposable(self._generators):
+            if peeled(self._generators):
                 return quadrics(self._design).reshape(-1, *self._shape)
             return markov_basis(self._design, _relabelings(self._shape)).reshape(-1, *self._shape)
 
@@ -277,6 +278,9 @@ class Toric(Model):
         If they are three or more numbers, the fit's `model` and parameters are named after them.
         A Potts model compares states, so all of its variables must use the same ones.
 
+        A chordal graph's log-linear model is fitted by a formula, as is an uncolored forest's
+        Ising model, or its Potts model with two states. Others take Newton's method.
+
         >>> model = gd.LogLinear(gd.UG("admit; gender"))
         >>> fit = model.fit(gd.dataset("ucb_admissions"))
         >>> round(fit.deviance, 1), fit.df, round(float(fit.fitted["Admitted", "Male"]), 1)
@@ -292,29 +296,14 @@ class Toric(Model):
         observed, notes = tabulate(found, self.states, self._unnamed)
         table, possible = observed.to_numpy().reshape(self._shape), np.ones(self._shape, bool)
         for members in self._generators:
-            others = tuple(i for i, v in enumerate(self.variables) if v not in members)
-            possible &= table.any(axis=others, keepdims=True)
-        return fit_table(self, design, observed, possible.ravel(), notes)
-
-
-def _decomposable(generators: Iterable[tuple[Vertex, ...]]) -> bool:
-    """Whether the generators can be peeled off, each meeting the rest inside one of them.
-
-    Then swaps between two observations connect all tables with the same margins. By induction they
-    make the tables agree on the variables of the rest: such a swap keeps the pair of states on the
-    overlap, so the peeled variables can follow these. Then swap the peeled variables between
-    observations that agree on the overlap.
-    """
-    left = [*map(set, generators)]
-    while len(left) > 1:
-        for i, members in enumerate(left):
-            rest = left[:i] + left[i + 1 :]
-            if any(members & set().union(*rest) <= other for other in rest):
-                left = rest
-                break
-        else:
-            return False
-    return bool(left)
+            possible &= margin(table, self.variables, members) > 0
+        logs = None
+        if order := peeled(self._generators):  # one cell for each parameter determines them all
+            shown = ([own[-1].get(v, 0) for own in self._patterns.values()] for v in self.variables)
+            cells = [0, *np.ravel_multi_index([*shown], self._shape)]
+            formula = closed_form(table, self.variables, order)
+            logs = np.linalg.solve(design.T[cells], formula[cells]).astype(np.float64)
+        return fit_table(self, design, observed, possible.ravel(), notes, logs)
 
 
 def _relabelings(shape: list[int]) -> Iterator[NDArray[np.intp]]:
