@@ -4,12 +4,13 @@ import json
 from itertools import combinations, pairwise, product
 from random import Random
 
+import numpy as np
 import pytest
 import sympy
 from support import ROOT
 
 import graphoid as gd
-from graphoid.algebra.groebner.modular import leading_monomials
+from graphoid.algebra.groebner.modular import PRIME_BITS, _products, leading_monomials
 from graphoid.algebra.groebner.monomials import pack
 from graphoid.errors import TooLargeError
 
@@ -106,7 +107,15 @@ def test_modular_leading_monomials_are_the_rational_ones():
         )
         ideal.groebner()
         exact = {pack(f.monomial(0)) for f in ideal._divisors.polynomials}
-        assert {*leading_monomials(ideal._polynomials, 134_217_689)} == exact
+        assert {*leading_monomials(ideal._polynomials, 2**52 - 47)} == exact
+
+
+def test_products_of_the_largest_residues_are_exact_and_small():
+    rng, prime = Random(0), 2**PRIME_BITS - 47
+    left = [0, 1, *range(prime - 50, prime), *(rng.randrange(prime) for _ in range(200))]
+    found = _products(np.array(left), np.array(left), prime)
+    assert (found % prime).tolist() == [[a * b % prime for b in left] for a in left]
+    assert abs(found).max() < 3 * prime
 
 
 def test_cutting_a_table_into_pieces_changes_nothing():

@@ -15,9 +15,9 @@ from graphoid.algebra.budget import checkpoint
 from graphoid.algebra.groebner.monomials import BITS, Monomials, pack
 from graphoid.errors import limit
 
-PRIME_BITS = 27
-_LAZY = 2 ** (63 - 2 * PRIME_BITS) - 1
-"""So many products of residues can be added up in 64 bits, before a remainder must be taken."""
+PRIME_BITS = 52
+_LAZY = 2 ** (61 - PRIME_BITS) - 1
+"""So many of the `_products` can be added up in 64 bits, before a remainder must be taken."""
 _MOST_PAIRS = 400
 _MOST_ENTRIES = 50_000_000
 Block = NDArray[np.int64]
@@ -125,7 +125,7 @@ class _Run:
             if (factors := block[place[rank]] % self.prime).any():
                 ranks, coefficients = reducers.pop(rank)
                 places = np.fromiter(map(place.__getitem__, ranks), np.intp, len(ranks))
-                block[places] -= coefficients[:, None] * factors
+                block[places] -= _products(coefficients, factors, self.prime)
                 seen.remove(rank)
             if not step % _LAZY:
                 block[place[rank] :] %= self.prime
@@ -137,6 +137,21 @@ class _Run:
         ]
 
 
+def _products(left: Block, right: Block | np.int64, prime: int) -> Block:
+    """The outer product of residues, reduced to less than three times the prime in size.
+
+    Floats give the quotient by the prime almost exactly. Both terms of the difference overflow,
+    but it is small, and so comes out right modulo 2⁶⁴.
+
+    >>> _products(np.array([2**50]), np.array([2**40]), 2**52 - 47) % (2**52 - 47) // 2**38
+    array([[47]])
+    """
+    multiples = np.multiply.outer(left.astype(float), right / prime).astype(np.int64)
+    multiples *= -prime
+    multiples += np.multiply.outer(left, right)
+    return np.asarray(multiples)
+
+
 def _echelon(rows: Block, prime: int) -> list[Block]:
     """The reduced row echelon form, without its zero rows. It overwrites its argument."""
     pivots = {}
@@ -145,9 +160,9 @@ def _echelon(rows: Block, prime: int) -> list[Block]:
         row %= prime
         if row.any():
             pivots[lead := int((row != 0).argmax())] = k
-            monic = row[lead:] * pow(int(row[lead]), -1, prime) % prime
+            monic = _products(row[lead:], np.int64(pow(int(row[lead]), -1, prime)), prime) % prime
             touched = np.flatnonzero(factors := rows[:, lead] % prime)
-            rows[touched, lead:] -= factors[touched, None] * monic
+            rows[touched, lead:] -= _products(factors[touched], monic, prime)
             row[lead:] = monic
             if not len(pivots) % _LAZY:
                 rows %= prime
