@@ -91,6 +91,14 @@ def test_a_far_tail_is_small_but_not_zero():
     assert 0 < test.p_value < 1e-3 and test.standard_error > test.p_value / 2
 
 
+@pytest.mark.parametrize(
+    "table", [[[1, 0], [0, 10**7]], [[10**7, 1], [1, 0]], [[10**8, 3], [1, 2]]]
+)
+def test_rare_events_where_one_table_has_nearly_all_the_chance(table):
+    test = gd.exact_test(INDEPENDENCE, frame(table), seed=0)
+    assert abs(test.p_value - fisher_exact(table).pvalue) < 2 * test.standard_error < 0.001
+
+
 def test_a_table_alone_in_its_fiber():
     for model, table in [
         (HOLLOW, [[[0, 3], [5, 2]], [[4, 6], [1, 0]]]),

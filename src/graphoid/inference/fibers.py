@@ -98,9 +98,9 @@ def exact_test(
         moved = 0
         for length in [steps] if steps else _LENGTHS:
             while len(gains) * _CHUNK < length:
-                chunk, accepted = next(walk)
+                chunk, counted = next(walk)
                 gains.append(chunk)
-                moved += accepted
+                moved += counted
             test = _summary(np.concatenate(gains)[:length], moved * length / len(gains) / _CHUNK)
             if test.standard_error < _WANTED_ERROR and test.effective_draws > _WANTED_DRAWS:
                 break
@@ -129,10 +129,14 @@ def _walk(
     term: Term,
     rng: np.random.Generator,
 ) -> Iterator[tuple[Floats, int]]:
-    """Chunks of steps: how far each table's statistic exceeds the first's, and how many moved.
+    """Chunks of steps: how far each table's statistic exceeds the first's, and how many count.
 
     A table's chance is proportional to 1 / ∏ count!. The multiple of a move is symmetric about 0,
     and typically a standard deviation, so that large counts take no longer than small ones.
+
+    A walk that seldom moves may be shut in a side valley, so only the steps that move count. But
+    one move, or swaps between two observations, leave no such valleys. Then a walk that stays has
+    found the likeliest table, and every step counts that proposes one without negative counts.
     """
     table, means = start.tolist(), fitted.tolist()
     listed, widths = list[list[tuple[int, int]]](), np.empty(len(moves))
@@ -141,7 +145,7 @@ def _walk(
         cells = np.flatnonzero(move)
         listed.append([*zip(cells.tolist(), move[cells].tolist(), strict=True)])
         widths[k] = sum(m * m / means[i] for i, m in listed[k]) ** -0.5
-    gain = 0.0
+    gain, level = 0.0, len(moves) == 1 or all(sum(abs(m) for _, m in own) == 4 for own in listed)
     while True:
         checkpoint()
         logs, terms = _Memo(_STATISTICS["probability"], 0), [_Memo(term, mean) for mean in means]
@@ -157,8 +161,8 @@ def _walk(
                     break
                 allowance -= logs[new] - logs[table[i]]
             else:
+                moved += level or allowance > 0
                 if allowance > 0:
-                    moved += 1
                     for i, m in listed[k]:
                         old = table[i]
                         table[i] = new = old + times * m
