@@ -1,12 +1,11 @@
 """How often each test in the library rejects a true hypothesis.
 
-    python benchmarks/levels.py [--repeats 400] [part of a test's name ...]
+    python benchmarks/levels.py [--repeats 400] [part of a test's name or setting ...]
 
 Each row draws samples in which the hypothesis holds. It gives the share that were refused, or got
 no p-value, and the share of all that were rejected at the levels 5% and 1%. A row is marked FAILS,
 and the exit status is 1, if a rate is above twice its level by more than chance explains (a
-binomial tail below 0.001). Slow tests get a fraction of the repeats. Two more tables give the
-coverage of intervals made from standard errors, and power.
+binomial tail below 0.001). Slow tests get a fraction of the repeats. A second table gives power.
 """
 
 import argparse
@@ -16,6 +15,7 @@ from itertools import combinations, pairwise, product
 
 import numpy as np
 import pandas as pd
+from intervals import at, classes, drawn
 from scipy.stats import binom
 
 import graphoid as gd
@@ -59,8 +59,8 @@ def table(n, left, right, strata, margins, rng, link=0):
     sides = []
     for states in (left, right):
         chances = {"skewed": 0.3, "rare": 0.05}.get(margins, 1) ** np.arange(states)
-        drawn = rng.choice(states, size=n, p=chances / chances.sum())
-        sides.append(rng.permutation(n) % states if margins == "fixed" else drawn)
+        own = rng.choice(states, size=n, p=chances / chances.sum())
+        sides.append(rng.permutation(n) % states if margins == "fixed" else own)
     sides[1] = np.where(rng.random(n) < link, sides[0] % right, sides[1])
     columns = [(sides[0] + stratum) % left, (sides[1] + stratum) % right, stratum]
     sample = discrete(np.column_stack(columns[: 2 + (strata > 1)]))
@@ -90,8 +90,8 @@ def discrete_fit(model, states, n, rng):
     return model.fit(copies(rng, n, len(model.variables), states)).p_value
 
 
-def comparison(small, large, n, rng):
-    rows = small.sample(n, small.random_parameters(seed=1), seed=int(rng.integers(2**31)))
+def comparison(small, point, large, n, rng):
+    rows = small.sample(n, point, seed=int(rng.integers(2**31)))
     return gd.compare(small.fit(rows), large.fit(rows)).p_value
 
 
@@ -109,34 +109,24 @@ def nested():
     yield "Ising chain in 6-cycle", gd.Ising(chain(6, gd.UG)), gd.Ising(cycle), (40, 500)
     collider, full = (gd.BayesianNetwork(gd.DAG(f"1 -> 3 <- 2{e}"), 3) for e in ("; 4", " -> 4"))
     yield "Bayesian network, one more edge", collider, full, (1000,)
+    paired = gd.DAG("1 -> 2 -> 3 -> 4", colors="1 = 2 = 3; 1->2 = 3->4")
+    yield "colored DAG in plain", normal(paired), normal(chain(4)), (12, 200)
+    yield "Potts chain in log-linear", gd.Potts(chain(3, gd.UG), 3), two_way, (300,)
+    yield "network in log-linear", gd.BayesianNetwork(chain(3), 3), two_way, (2000,)
 
 
-def coverage(repeats):
-    """How often an estimate is within 1.96 standard errors of the truth, for each family."""
-    square = gd.UG("1 -- 2 -- 3 -- 4 -- 1")
-    print("\n| Model, n = 2,000 | Samples | 95% intervals that cover | |\n|---|---|---|---|")
-    failures = 0
-    for model in [
-        gd.Gaussian(square),
-        gd.Gaussian(gd.UG(square.edges, colors="1 = 3; 1--2 = 3--4")),
-        gd.Gaussian(gd.DAG("1 -> 2 -> 4 <- 3", colors="1 = 3; 2->4 = 3->4")),
-        INSTRUMENT,
-        gd.FactorModel(5, factors=1),
-        gd.LogLinear(chain(3, gd.UG), levels=3),
-        gd.Ising(square),
-        gd.Potts(chain(3, gd.UG), 3),
-        gd.BayesianNetwork(gd.DAG("1 -> 3 <- 2"), 2),
-        gd.Lyapunov(gd.Digraph("1 -> 1 -> 2 -> 3", colors="1 = 2 = 3")),
-    ]:
-        truth = np.array([*(point := model.random_parameters(seed=1)).values()], float)
-        fits = (model.fit(model.sample(2000, point, seed=seed)) for seed in range(repeats))
-        # Sizes are compared, since loadings and Λ are determined only up to sign.
-        rate = np.mean(
-            [abs(abs(f.estimates) - abs(truth)) < 1.96 * f.standard_errors for f in fits]
-        )
-        failures += (fails := not 0.93 <= rate <= 0.97)
-        print(f"| {model!r} | {repeats} | {rate:.1%} | {'FAILS' if fails else ''} |", flush=True)
-    return failures
+def searched():
+    """The same for fits from many starts, with the true point and one sample size."""
+    verma = gd.MixedGraph("1 -> 2 -> 3 -> 4; 1 -> 3; 2 <-> 4")
+    less = gd.Gaussian(gd.MixedGraph("1 -> 2 -> 3 -> 4; 2 <-> 4"))
+    yield "mixed graph in Verma's", *drawn(less), gd.Gaussian(verma), 200
+    factor = at(gd.FactorModel(4, factors=1), 0.9, 0.8, -0.7, 0.6, 0.4, 0.5, 0.6, 1)
+    yield "one factor in all", *factor, gd.Gaussian(gd.UG(combinations(range(1, 5), 2))), 200
+    model, point = classes([0.6, 0.4], [[0.8, 0.2], [0.25, 0.75]], 5)
+    linked = gd.BayesianNetwork(gd.DAG([*model.graph.edges, (1, 2)]), 2, hidden=["h"])
+    yield "hidden classes, one more edge", model, point, linked, 2000
+    equal, free = (gd.Lyapunov(gd.Digraph("1 -> 1 -> 2 -> 3", colors=c)) for c in ("1 = 2 = 3", ()))
+    yield "colored Lyapunov in plain", *at(equal, 0.7, 0.8, -0.6, 1), free, 2000
 
 
 def normality(n, size, rng):
@@ -191,7 +181,10 @@ def cases():
         yield "log-linear fit", f"n = {n}, no three-way term, 3 states", 0.25, run
     for setting, small, large, sizes in nested():
         for n in sizes:
-            yield "compare", f"n = {n}, {setting}", 0.5, partial(comparison, small, large, n)
+            run = partial(comparison, *drawn(small), large, n)
+            yield "compare", f"n = {n}, {setting}", 0.5, run
+    for setting, small, point, large, n in searched():
+        yield "compare", f"n = {n}, {setting}", 0.25, partial(comparison, small, point, large, n)
     for n, size in [(30, 1), (100, 1), (2000, 1), (500, 3)]:
         yield "LiNGAM's screen", f"n = {n}, {size} variables", 1, partial(normality, n, size)
 
@@ -220,7 +213,7 @@ def main():
     options, failures = parser.parse_args(), 0
     print("| Test | Setting | Samples | Refused | At 5% | At 1% | |\n" + "|---" * 7 + "|")
     for name, setting, share, run in cases():
-        if any(part in name for part in options.names):
+        if any(part in f"{name}, {setting}" for part in options.names):
             repeats = max(int(share * options.repeats), 1)
             refused, rejected = measure(run, repeats)
             fails = binom.sf(rejected - 1, repeats, 2 * np.array(LEVELS)).min() < 0.001
@@ -230,8 +223,6 @@ def main():
                 f"| {name} | {setting} | {repeats} | {rates} | {'FAILS' if fails else ''} |",
                 flush=True,
             )
-    if any(part in "standard errors" for part in options.names):
-        failures += coverage(options.repeats // 2)
     if any(part in "G²" for part in options.names):
         print("\n| G², where one column copies the other | Power at 5% | At 1% |\n|---|---|---|")
         for n, r, k, link in [
