@@ -135,3 +135,32 @@ def test_refusals(small, large, reason):
         gd.compare(small.fit(data), large.fit(data))
     with pytest.raises(gd.GraphoidError, match="expected a fit"):
         gd.compare(small, large)
+
+
+@pytest.mark.parametrize("colors", ["1 = 2", "1--2 = 1--3", "1 = 2; 1--2 = 1--3 = 2--3"])
+def test_a_model_that_only_overlaps_one_with_inequalities(colors):
+    small = gd.Gaussian(gd.UG("1 -- 2 -- 3 -- 1", colors=colors))
+    fits = (m.fit(covariance=1 + np.eye(3), n=100) for m in (small, gd.FactorModel(3, factors=1)))
+    with pytest.raises(gd.GraphoidError, match="not nested"):
+        gd.compare(*fits)
+
+
+@pytest.mark.parametrize(
+    ("small", "large", "df"),
+    [("h -> 4", "h -> 4; 3 -> 4", 2), ("4", "h -> 4", 1)],
+)
+def test_hidden_classes_within_hidden_classes(small, large, df):
+    answers = {v: {0: [0.8, 0.2], 1: [0.25, 0.75]} for v in (1, 2, 3, 4)}
+    data = CLASSES.sample(4000, CLASSES.from_tables(answers | {"h": [0.6, 0.4]}), seed=1)
+    graphs = (gd.DAG(f"h -> 1; h -> 2; h -> 3; {more}") for more in (small, large))
+    a, b = (gd.BayesianNetwork(graph, hidden=["h"]).fit(data) for graph in graphs)
+    test = gd.compare(a, b)
+    assert test.df == df and test.statistic == pytest.approx(a.deviance - b.deviance)
+
+
+def test_networks_that_order_their_states_differently():
+    chain = gd.BayesianNetwork(gd.DAG("1 -> 2 -> 3"), ["b", "a"])
+    fit = chain.fit(data := rows(chain, 3000))
+    assert gd.compare(fit, gd.BayesianNetwork(gd.DAG("1 -> 2 -> 3 <- 1")).fit(data)).df == 2
+    with pytest.raises(gd.GraphoidError, match=r"not nested: .* holds in the large one only"):
+        gd.compare(fit, gd.BayesianNetwork(gd.DAG("1 -> 3 <- 2")).fit(data))
