@@ -123,16 +123,8 @@ class Toric(Model):
         for t, patterns in self._patterns.items():
             total = Counter[Term]()
             for pattern in patterns:
-                factors = (
-                    [(((v, s),), 1)]
-                    if s
-                    else [((), 1), *((((v, r),), -1) for r in range(1, len(self.states[v])))]
-                    for v, s in pattern.items()
-                )
-                for chosen in product(*factors):
-                    term = frozenset(pair for pairs, _ in chosen for pair in pairs)
-                    total[term] += prod(sign for _, sign in chosen)
-            found[t] = {term: c for term, c in total.items() if c and term}
+                total.update(indicator(pattern, self.states))
+            found[t] = {term: c for term, c in total.items() if c}
         return found
 
     def _monomials(self, values: Sequence[Any]) -> list[Any]:
@@ -294,7 +286,8 @@ class Toric(Model):
 
         design = self._design
         observed, notes = tabulate(found, self.states, self._unnamed)
-        table, possible = observed.to_numpy().reshape(self._shape), np.ones(self._shape, bool)
+        table = np.asarray(observed, np.float64).reshape(self._shape)
+        possible = np.ones(self._shape, bool)
         for members in self._generators:
             possible &= margin(table, self.variables, members) > 0
         logs = None
@@ -304,6 +297,19 @@ class Toric(Model):
             formula = closed_form(table, self.variables, order)
             logs = np.linalg.solve(design.T[cells], formula[cells]).astype(np.float64)
         return fit_table(self, design, observed, possible.ravel(), notes, logs)
+
+
+def indicator(pattern: Pattern, states: States) -> dict[Term, int]:
+    """A pattern's indicator, up to a constant. That of a baseline is 1 less those of the others."""
+    factors = (
+        [(((v, s),), 1)] if s else [((), 1), *((((v, r),), -1) for r in range(1, len(states[v])))]
+        for v, s in pattern.items()
+    )
+    return {
+        term: prod(sign for _, sign in chosen)
+        for chosen in product(*factors)
+        if (term := frozenset(pair for pairs, _ in chosen for pair in pairs))
+    }
 
 
 def _relabelings(shape: list[int]) -> Iterator[NDArray[np.intp]]:
