@@ -43,12 +43,12 @@ CASES = {
     "5-cycle, one vertex color": gaussian(cycle(5), colors=[range(1, 6)]),
     "chain of 12, one edge color": gd.Gaussian(gd.DAG(cycle(12)[:-1], colors=[cycle(12)[:-1]])),
     "binary 4-cycle": gd.LogLinear(cycle(4)),
+    "binary 5-cycle": gd.LogLinear(cycle(5)),
     "no three-way term, 2 × 3 × 4": gd.LogLinear(cycle(3), {1: 2, 2: 3, 3: 4}),
 }
 LONG = {
     "Gaussian K(3,3)": gaussian([*product((1, 2, 3), (4, 5, 6))]),
     "Gaussian 7-cycle": gaussian(cycle(7)),
-    "binary 5-cycle": gd.LogLinear(cycle(5)),
 }
 WALKS = {
     "4 × 4, 30 rows": ([1, 2], (4, 4), 30),
