@@ -167,7 +167,8 @@ def enough_factors(_):
 def same_ideal_other_model(models):
     a, b = models
     assert a.vanishing_ideal() == b.vanishing_ideal()
-    assert b.fit(data(a)).deviance > 50
+    assert b.fit(data(a)).deviance > 50 and not gd.equivalent(a, b)
+    assert gd.equivalent(a, gd.Lyapunov(gd.Digraph("2 -> 2 -> 1 -> 3")))
 
 
 # ---- Can the parameters be recovered?
@@ -267,7 +268,7 @@ CHECKS = {
     ("Any Gaussian mixed graph", "Independences do not decide"): verma,
     ("Network with hidden vertices", "Independences do not decide"): classes_and_no_independence,
     "All numbers of factors from $m - 1$ up agree": enough_factors,
-    "Ideals do not decide": same_ideal_other_model,
+    "Ideals do not decide; moves do on three vertices": same_ideal_other_model,
     "Yes, from $K$": recovered,
     "Yes, by regression": recovered,
     ("LiNGAM", "Yes, by regression"): by_regression_with_any_errors,

@@ -1,6 +1,7 @@
 """Chapter 21: Lyapunov models."""
 
 from fractions import Fraction
+from functools import partial
 from itertools import combinations, pairwise, product
 from typing import Any
 
@@ -10,8 +11,16 @@ from graphoid.algebra.parsing import read
 from graphoid.errors import GraphoidError
 from graphoid.exercises import Dice, Exercise, Problem, kinds, structures
 from graphoid.exercises.algebraic import POLYNOMIAL
-from graphoid.exercises.judging import RIGHT, code, require_labels, require_shape, wrong
+from graphoid.exercises.judging import (
+    RIGHT,
+    code,
+    judge_parts,
+    require_labels,
+    require_shape,
+    wrong,
+)
 from graphoid.graphs import Digraph
+from graphoid.independence.covariance import Covariance
 from graphoid.labels import Edge, Vertex, ordered
 from graphoid.models.gaussian.lyapunov import Lyapunov
 from graphoid.verdict import Verdict
@@ -310,4 +319,76 @@ forever without meeting, so no balanced trek joins them.""",
 factor. Then some vertices are forever out of step.""",
         wrong=[f"answer = gd.Digraph({cycle})", f"answer = gd.Digraph({[*cycle, (1, 1)]})"],
         also_right=[f"answer = {[*cycle, (2, 4)]}"],
+    )
+
+
+@Exercise.define(
+    "lyapunov.half",
+    "Half of all matrices",
+    kinds.in_parts(
+        "a dictionary with the keys 'inside' and 'outside'",
+        inside=kinds.MATRIX,
+        outside=kinds.MATRIX,
+    ),
+    stars=2,
+)
+def half(dice: Dice) -> Problem:
+    p, q, r = dice.sample(range(1, 4), 3)
+    g = Digraph([(q, p), *product((p, r), (q, r))])
+
+    def matrix(pr: str, qr: str) -> list[list[str]]:
+        entry = {ordered((p, q)): "1/4", ordered((p, r)): pr, ordered((q, r)): qr}
+        return [[entry.get(ordered((u, v)), "1") for v in (1, 2, 3)] for u in (1, 2, 3)]
+
+    def judge(inside: bool, rows: list[list[Fraction]]) -> Verdict:
+        require_shape(rows, 3)
+        Covariance(rows)
+        if not all(map(all, rows)):
+            return wrong("Your matrix has a zero, which the question does not allow.")
+        share = {
+            v: rows[v - 1][r - 1] ** 2 / rows[v - 1][v - 1] / rows[r - 1][r - 1] for v in (p, q)
+        }
+        if (share[p] < share[q]) == inside:
+            return RIGHT
+        return wrong(
+            f"Your matrix is {'not ' * inside}in the model. Compare the projection of x{q} onto "
+            f"the plane of x{p} and x{r} with that of x{p} onto the plane of x{q} and x{r}."
+        )
+
+    def answer(inside: object, outside: object) -> str:
+        return f"answer = {{\n    'inside': {inside},\n    'outside': {outside},\n}}"
+
+    good, bad = matrix("1/4", "1/2"), matrix("1/2", "1/4")
+    pr, qr = (rf"\rho_{{{min(v, r)}{max(v, r)}}}" for v in (p, q))
+    return Problem(
+        question="""Among correlation matrices without zeros, the model of this graph is cut out by
+one inequality between two correlations. Find it and prove it. Then give two positive definite
+matrices without zeros, one `inside` the model and one `outside`.""",
+        setup=code(g),
+        blank="answer = ...  # such as {'inside': [[1, '1/2', …], …], 'outside': …}",
+        hint=f"""Use Lemma 21.5. Only the projection of y{p} onto the plane of the other two
+forecasts matters, and three vectors in a plane have a singular table of inner products.""",
+        judge=judge_parts(inside=partial(judge, True), outside=partial(judge, False)),
+        solution=answer(good, bad),
+        stated=lambda _: f"The inequality is $|{pr}| < |{qr}|$.",
+        explanation=rf"""The forecasts $y_{q}$ and $y_{r}$ lie in the plane of $x_{p}$ and $x_{r}$,
+so only the projection $z$ of $y_{p} = a x_{q}$ onto this plane matters. The squared distance of
+$x_{q}$ from the plane is $\det R / (1 - {pr}^2)$. So $|z|^2$ can be any $d$ below
+$1 - \det R / (1 - {pr}^2)$.
+
+Put $d$ in place of the 1 in row {p} of $R$. The determinant becomes
+$\det R - (1 - d)(1 - {qr}^2)$. It cannot be negative, because we get this matrix from the inner
+products of $z$, $y_{q}$ and $y_{r}$ by enlarging two entries of the diagonal. So
+$d \ge 1 - \det R / (1 - {qr}^2)$, and the two bounds on $d$ give $|{pr}| < |{qr}|$.
+
+Conversely, take $d$ strictly between the bounds. The matrix is then positive definite. Lower the
+other two entries of its diagonal until it is singular. Now it holds the inner products of three
+short vectors in a plane, which we turn until $z$ points along the projection of $x_{q}$.
+
+For the two matrices, give one of these correlations the value $1/2$, and all others $1/4$.""",
+        figure=lambda: g,
+        mistake="""Concluding from the dimension that the model holds everything. It has eight
+parameters for six covariances, and yet it misses half of all matrices.""",
+        wrong=[answer(bad, good), answer(good, matrix("1/4", "-1/2"))],
+        also_right=[answer(matrix("-1/5", "1/3"), matrix("1/3", "1/3"))],
     )
