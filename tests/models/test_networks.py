@@ -4,6 +4,7 @@ import json
 import math
 import pickle
 from collections import Counter
+from dataclasses import replace
 from itertools import pairwise, product
 from random import Random
 
@@ -239,6 +240,11 @@ def test_empty_strata():
     for refused in lambda: fit.query("Survived"), lambda: fit.standard_errors:
         with pytest.raises(gd.GraphoidError, match="is empty"):
             refused()
+    assert fit.fitted["Child", "Crew"].isna().all() and fit.fitted.isna().sum() == 2
+    assert not any("Child_Class.Crew" in name for name in fit.parameters)
+    impossible = BN(gd.DAG("Class -> Survived <- Age <- Class")).fit(TITANIC)
+    assert impossible.fitted["Child", "Crew"].tolist() == [0, 0]
+    assert impossible.query("Survived")["Yes"] == pytest.approx(711 / 2201)
     with pytest.raises(gd.GraphoidError, match="X1 = 2 is empty"):
         BN(gd.DAG("1 -> 2"), 3).fit(pd.DataFrame({1: [0, 1, 1], 2: [0, 1, 2]}))
 
@@ -252,6 +258,41 @@ def test_standard_errors_and_comparison():
     assert np.allclose(net.information(values), super(BN, net).information(values))
     large = gd.LogLinear([("admit", "dept"), ("dept", "gender"), ("admit", "gender")]).fit(UCB)
     assert gd.compare(fit, large).statistic == pytest.approx(1.531231450891127)
+
+
+def test_networks_too_large_for_a_table_are_compared():
+    edges = [*pairwise(range(30))]
+    net = BN(gd.DAG(edges))
+    rows = net.sample(400, dict.fromkeys(net.parameters, 0.4), seed=0)
+    whole = gd.compare(net.fit(rows), BN(gd.DAG([*edges, (0, 2)])).fit(rows))
+    part = gd.compare(*(gd.LogLinear(g).fit(rows) for g in (edges[:2], [(0, 1, 2)])))
+    assert (whole.df, whole.statistic) == (part.df, pytest.approx(part.statistic))
+    assert whole.p_value == pytest.approx(part.p_value)
+
+
+def test_bartletts_term_of_a_network_is_that_of_its_log_linear_model():
+    cells = [(*x, 4 + (3 * i) % 7) for i, x in enumerate(np.ndindex(2, 3, 2))]
+    data = pd.DataFrame(cells, columns=[1, 2, 3, "count"])
+    graphs = gd.DAG("1; 2; 3"), gd.DAG("1 -> 2 -> 3")
+    small, large = (BN(g).fit(data) for g in graphs)
+    inner, outer = (gd.LogLinear(g.skeleton()).fit(data) for g in graphs)
+    thin = [replace(fit, n=fit.n / 4, fitted=fit.fitted / 4) for fit in (small, inner)]
+    assert thin[0].null_within(large) == pytest.approx(thin[1].null_within(outer))
+    assert thin[0].null_within(large)[0] > 4
+
+
+def test_districts_are_fitted_apart():
+    count = 12  # 4,096 joint hidden states
+    edges = [(f"h{i}", 3 * i + j) for i in range(count) for j in range(3)]
+    edges += [(3 * i - 1, f"h{i}") for i in range(1, count)]
+    net = BN(gd.DAG(edges), hidden=[f"h{i}" for i in range(count)])
+    tables = {v: {0: [0.9, 0.1], 1: [0.2, 0.8]} for v in net.variables}
+    tables |= {h: {0: [0.8, 0.2], 1: [0.5, 0.5]} for h in net.hidden} | {"h0": [0.7, 0.3]}
+    fit = net.fit(rows := net.sample(3000, point := net.from_tables(tables), seed=0))
+    misses = [(fit.parameters[t.name] - x) / fit.standard_errors[t.name] for t, x in point.items()]
+    assert 0.7 < np.std(np.array(misses, float)) < 1.3
+    alone = BN(gd.DAG(edges[:3]), hidden=["h0"]).fit(rows)
+    assert fit.table("h0").to_numpy() == pytest.approx(alone.table("h0").to_numpy(), abs=1e-5)
 
 
 def test_a_large_network_is_sampled_fitted_and_learned():

@@ -51,7 +51,8 @@ def _graph(model: Any) -> DAG | UG:
     if isinstance(model, BayesianNetwork | Ising | Potts):
         return model.graph
     terms = (term for exponent in model.interactions().values() for term in exponent)
-    return UG({ordered(dict(term)) for term in terms if len(term) == 2}, vertices=model.variables)
+    pairs = {ordered(dict(term)) for term in terms if len(term) == 2}
+    return UG([(u, v) for u, v in pairs], vertices=model.variables)
 
 
 def _ordered_markov(graph: DAG) -> Iterator[CI]:

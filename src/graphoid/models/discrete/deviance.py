@@ -43,15 +43,13 @@ def null_moments(matrix: Floats, fitted: Floats) -> tuple[tuple[float, float] | 
     return (center, spread + float(free @ (leverage * np.minimum(1, 2 / fitted)))), ""
 
 
-def ratio_moments(
-    small: Floats, large: Floats, fitted: Floats, df: int
-) -> tuple[float, float] | None:
-    """The same for the difference of two deviances, from the scores of both models.
+def ratio_moments(excess: float, df: int) -> tuple[float, float] | None:
+    """The same for the difference of two deviances, whose mean exceeds `df` by so much.
 
     To the order 1/n it is a multiple of a chi-squared variable. Counts so small that the multiple
     is far from 1 are refused.
     """
-    multiple = 1 + (_excess(large, fitted) - _excess(small, fitted)) / df
+    multiple = 1 + excess / df
     if abs(multiple - 1) > _MOST_EXCESS:
         raise GraphoidError(
             "the chi-squared limit does not hold: the counts are too small, "
@@ -61,7 +59,7 @@ def ratio_moments(
     return (multiple * df, 2 * multiple**2 * df) if level > 0.06 else None
 
 
-def _excess(scores: Floats, fitted: Floats) -> float:
+def bartlett(scores: Floats, fitted: Floats) -> float:
     """By how much the mean of twice a log-linear model's gain on the truth exceeds its dimension.
 
     This is Bartlett's term, from the third and fourth cumulants of Poisson counts.

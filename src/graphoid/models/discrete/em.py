@@ -1,10 +1,19 @@
 """The EM algorithm: share each record among the hidden states, and take proportions again."""
 
+from collections.abc import Iterable
+from math import prod
+
 import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from graphoid.data import Counts, Floats
 from graphoid.errors import ConvergenceError, limit
+from graphoid.graphs import DAG
+from graphoid.independence.contingency import tallied
+from graphoid.labels import Vertex, ordered
 from graphoid.models.discrete.conditionals import Layout
+from graphoid.models.discrete.network_algebra import districts
 from graphoid.models.starts import End, best_end
 
 MAX_HIDDEN_STATES = 1_024
@@ -16,32 +25,68 @@ _SMALL = 1e-6
 
 
 class Records:
-    """Distinct records, and the entry that each vertex uses for each record and hidden state."""
+    """Distinct records, and the entries that each may use, depending on the hidden states.
+
+    A record's probability is a product with a sum for each district, and a last factor for all
+    other vertices. A term of such a sum is a *case*. A *slot* is a vertex with states of the hidden
+    members of its family, and `index` has its entry for each record.
+    """
 
     def __init__(self, layout: Layout, data: Counts) -> None:
         self.layout, self.weights = layout, data.weights
         self.hidden = [v for v in layout.states if v not in data.variables]
-        shape = [len(layout.states[h]) for h in self.hidden]
-        limit(joint := int(np.prod(shape, dtype=object)), MAX_HIDDEN_STATES, "EM", "hidden states")
-        if shape:
-            lookups = joint * len(data.codes) * len(layout.states)
-            limit(lookups, MAX_LOOKUPS, "EM", "triples of a record, a hidden state and a vertex")
-        codes = dict(zip(data.variables, data.codes.T[:, None, :], strict=True))
-        codes |= zip(self.hidden, np.indices(shape).reshape(-1, joint, 1), strict=True)
-        self.index = np.empty((len(layout.states), joint, len(data.codes)), np.intp)
-        for own, (v, family) in zip(self.index, layout.family.items(), strict=True):
-            own[:] = np.ravel_multi_index([codes[u] for u in family], layout.shape[v])
-            own += layout.place[v].start
+        groups = districts(layout, self.hidden)
+        groups += filter(None, [ordered(layout.states.keys() - {v for g in groups for v in g})])
+        codes = dict(zip(data.variables, data.codes.T, strict=True))
+        self._sums, index, used = list[slice](), list[NDArray[np.intp]](), list[NDArray[np.intp]]()
+        for members in groups:
+            joint = self._joint(members)
+            cases = prod(len(layout.states[h]) for h in joint)
+            if joint:
+                lookups = cases * len(data.codes) * len(members)
+                limit(
+                    lookups, MAX_LOOKUPS, "EM", "triples of a record, a hidden state and a vertex"
+                )
+            slots = np.zeros((cases, len(members)), np.intp)
+            for own, v in zip(slots.T, members, strict=True):
+                family, local = layout.family[v], self._joint(layout.family[v])
+                if local:
+                    shape = [len(layout.states[h]) for h in local]
+                    own += np.ravel_multi_index([joint[h] for h in local], shape)
+                own += len(index)
+                states = [local[u][:, None] if u in local else codes[u][None] for u in family]
+                entry = np.ravel_multi_index(states, layout.shape[v]) + layout.place[v].start
+                index += [*np.broadcast_to(entry, (len(entry), len(data.codes)))]
+            self._sums.append(slice(len(used), len(used) + cases))
+            used += [*slots]
+        self.index, ends = np.array(index), np.cumsum([0, *map(len, used)])
+        self._uses = csr_array((np.ones(ends[-1]), np.concatenate(used), ends))
+        self._users = csr_array(self._uses.T)
+
+    def _joint(self, vertices: Iterable[Vertex]) -> dict[Vertex, NDArray[np.intp]]:
+        """The state of each hidden one of these, in each of their joint states."""
+        shape = {h: len(self.layout.states[h]) for h in vertices if h in self.hidden}
+        limit(size := prod(shape.values()), MAX_HIDDEN_STATES, "EM", "linked hidden states")
+        return dict(zip(shape, np.indices([*shape.values()]).reshape(-1, size), strict=True))
 
     def posterior(self, entries: Floats) -> tuple[Floats, Floats]:
-        """Each record's log-probability, and the chance of each hidden state given the record."""
-        logs = np.log(np.maximum(entries, 1e-300))[self.index].sum(axis=0)
-        shares = np.exp(logs - (top := logs.max(axis=0)))
-        return top + np.log(total := shares.sum(axis=0)), shares / total
+        """Each record's log-probability, and the chance of each case given the record."""
+        shares = self._uses @ np.log(np.maximum(entries, 1e-300))[self.index]
+        logs = np.zeros(len(self.weights))
+        for own in map(shares.__getitem__, self._sums):
+            own[:] = np.exp(own - (top := own.max(axis=0)))
+            own /= (total := own.sum(axis=0))
+            logs += top + np.log(total)
+        return logs, shares
+
+    def possible(self, entries: Floats) -> NDArray[np.bool_]:
+        """Whether each record has a positive probability."""
+        zeros = self._uses @ (entries == 0)[self.index]
+        return np.asarray(np.all([zeros[own].min(axis=0) == 0 for own in self._sums], axis=0))
 
     def expected(self, shares: Floats) -> Floats:
         """The count of each entry, when the records are shared out so."""
-        weights = np.tile((shares * self.weights).ravel(), len(self.index))
+        weights = (self._users @ shares * self.weights).ravel()
         return np.asarray(np.bincount(self.index.ravel(), weights, self.layout.size), float)
 
     def proportions(self, counts: Floats) -> Floats:
@@ -60,8 +105,7 @@ class Records:
         A row is taken to be normalized after the change, which leaves it one direction too many.
         """
         shares, found = self.posterior(entries)[1], np.zeros((self.layout.size, len(self.weights)))
-        for own in self.index:
-            np.add.at(found, (own, np.arange(len(self.weights))), shares)
+        found[self.index, np.arange(len(self.weights))] = self._users @ shares
         return np.asarray((found - entries[:, None] * self.layout.row_sums(found)).T)
 
 
@@ -88,8 +132,29 @@ def climb(records: Records, entries: Floats) -> tuple[float, Floats, bool]:
     return height, entries, False
 
 
-def maximize(records: Records, saturated: float) -> tuple[Floats, list[str]]:
-    """The best entries from many starts, and notes. No log-likelihood a row exceeds `saturated`."""
+def maximize(records: Records, data: Counts) -> tuple[Floats, list[str]]:
+    """The best entries, and notes. Each district is fitted alone, its other parents as sources."""
+    layout, notes = records.layout, dict[str, None]()
+    entries = records.step(np.ones(layout.size))[1]
+    for members in districts(layout, records.hidden):
+        arrows = [(u, v) for v in members for u in layout.family[v][:-1]]
+        own = Layout(DAG(arrows, vertices={*members, *(u for u, _ in arrows)}), layout.states)
+        if not (seen := [i for i, v in enumerate(data.variables) if v in own.states]):
+            continue
+        variables = (*(data.variables[i] for i in seen),)
+        states = (*map(own.states.__getitem__, variables),)
+        part = tallied(Counts(variables, states, data.codes[:, seen], data.weights))
+        best, found = _best(Records(own, part))
+        notes |= dict.fromkeys(found)
+        for v in members:
+            entries[layout.place[v]] = best[own.place[v]]
+    return entries, [*notes]
+
+
+def _best(records: Records) -> tuple[Floats, list[str]]:
+    """The best entries of one district from many starts, and notes."""
+    chances = records.weights / records.weights.sum()
+    saturated = float(chances @ np.log(chances))  # no log-likelihood a row exceeds this
 
     def end(start: Floats) -> End:
         height, entries, converged = climb(records, start)
@@ -112,9 +177,10 @@ def maximize(records: Records, saturated: float) -> tuple[Floats, list[str]]:
 def _relabeled(records: Records, entries: Floats) -> Floats:
     """Number each hidden vertex's states by falling probability, then by the records they take."""
     layout, entries = records.layout, entries.copy()
-    shares = records.posterior(entries)[1] * records.weights / records.weights.sum()
+    shape = [len(layout.states[h]) for h in records.hidden]
+    shares = records.posterior(entries)[1][: prod(shape)] * records.weights / records.weights.sum()
     moments = shares @ np.vander(np.linspace(1, 0, len(records.weights)), 3)
-    joint = moments.reshape(*(len(layout.states[h]) for h in records.hidden), -1)
+    joint = moments.reshape(*shape, -1)
     for i, h in enumerate(records.hidden):
         own = np.moveaxis(joint, i, 0).reshape(joint.shape[i], -1, 3).sum(axis=1)
         order = np.lexsort(-own.T.round(4))

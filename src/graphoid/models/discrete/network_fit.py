@@ -14,11 +14,11 @@ from graphoid.independence.contingency import tallied
 from graphoid.independence.table import Event, show_event
 from graphoid.labels import Vertex, Vertices, as_set
 from graphoid.models.discrete.conditionals import Answer, Layout
-from graphoid.models.discrete.deviance import null_moments
+from graphoid.models.discrete.deviance import null_moments, ratio_moments
 from graphoid.models.discrete.em import Records, maximize
 from graphoid.models.discrete.tables import TableFit
 from graphoid.models.discrete.toric import MAX_CELLS
-from graphoid.models.fit import Fit
+from graphoid.models.fit import Fit, Null
 from graphoid.models.information import of_table
 from graphoid.models.model import Model
 from graphoid.models.starts import NOT_UNIQUE
@@ -74,9 +74,24 @@ class NetworkFit(TableFit):
                 )
         return answer
 
+    def null_within(self, large: TableFit) -> Null:
+        if not isinstance(large, NetworkFit) or _hides(self) or _hides(large):
+            return super().null_within(large)
+        excess = self._excess(large.layout) - self._excess(self.layout)
+        return ratio_moments(excess, large.dimension - self.dimension)
+
+    def _excess(self, other: Layout) -> float:
+        """Bartlett's term for a network that holds this fit. Each row is a multinomial."""
+        total = 0.0
+        for family in other.family.values():
+            tables = self.layout.relevant(self.entries, family, {})
+            counts = self.n * np.exp(self.layout.weights(self.entries, family, {}, tables))
+            total += (1 / counts).sum() - (1 / counts.sum(axis=-1)).sum()
+        return total / 6
+
     def _information(self, model: Model) -> Floats:
         layout, index = self.layout, cast("pd.MultiIndex", self.observed.index)
-        if len(model.variables) == len(layout.states) or len(index) == prod(index.levshape):
+        if not _hides(self) or len(index) == prod(index.levshape):
             return super()._information(model)
         states = (*(layout.states[v] for v in model.variables),)
         seen = Counts(
@@ -87,6 +102,10 @@ class NetworkFit(TableFit):
         return of_table(seen.weights / self.n, scores.T)
 
     __repr__ = Fit.__repr__
+
+
+def _hides(fit: NetworkFit) -> bool:
+    return fit.observed.index.nlevels < len(fit.layout.states)
 
 
 def fit_network(model: Model, layout: Layout, data: Counts, notes: list[str]) -> NetworkFit:
@@ -101,14 +120,12 @@ def fit_network(model: Model, layout: Layout, data: Counts, notes: list[str]) ->
             )
     n, dimension = data.weights.sum(), model.dimension
     saturated = float(data.weights @ np.log(data.weights / n))
-    entries = records.proportions(records.expected(np.ones(records.index.shape[1:])))
-    if records.hidden:
-        entries, found = maximize(records, saturated / n)
-        notes = [*notes, *found]
-        if dimension < len(model.parameters) and NOT_UNIQUE not in found:
-            notes.append(NOT_UNIQUE)
+    entries, found = maximize(records, data)
+    notes = [*notes, *found]
+    if dimension < len(model.parameters) and NOT_UNIQUE not in found:
+        notes.append(NOT_UNIQUE)
     logs, shares = records.posterior(entries)
-    empty = layout.row_sums(records.expected(shares)) == 0
+    empty = layout.row_sums(records.expected(shares)) < 1e-100  # EM leaves 1e-300 for 0
     irregular = ""
     if empty.any():
         irregular = f"{_empty(layout, empty)}, and has no estimate"
@@ -116,11 +133,15 @@ def fit_network(model: Model, layout: Layout, data: Counts, notes: list[str]) ->
         irregular = f"{layout.describe(int(entries.argmin()))} is 0, which is on the boundary"
     notes = [*notes, *[f"{irregular[:1].upper()}{irregular[1:]}."] * bool(irregular)]
     values = zip(model.parameters, entries[layout.free].tolist(), empty[layout.free], strict=True)
-    test = _test(records, data, entries, dimension, irregular)
+    test = _test(records, data, entries, empty, dimension, irregular)
+    if unknown := int(test["fitted"].isna().sum()):
+        notes.append(f"{unknown} fitted counts need such a row, and are NaN.")
+        if test["df"] and not test.get("untested"):
+            notes[-1] += " The test takes these rows to be uniform."
     notes += ["the p-value is corrected for small counts"] * bool(test.get("null"))
     likelihood = float(data.weights @ logs)
     return NetworkFit(
-        parameters={t.name: x for t, x, unknown in values if not unknown},
+        parameters={t.name: x for t, x, absent in values if not absent},
         n=int(n),
         dimension=dimension,
         log_likelihood=likelihood,
@@ -144,7 +165,7 @@ def _empty(layout: Layout, empty: Any) -> str:
 
 
 def _test(
-    records: Records, data: Counts, entries: Floats, dimension: int, irregular: str
+    records: Records, data: Counts, entries: Floats, empty: Any, dimension: int, irregular: str
 ) -> dict[str, Any]:
     """The observed and fitted counts, and what is known about the law of their deviance."""
     layout, shape, n = records.layout, [*map(len, data.states)], data.weights.sum()
@@ -156,11 +177,14 @@ def _test(
         )
         records = Records(layout, data)
     index = pd.MultiIndex([*map(list, data.states)], [*data.codes.T], names=data.variables)
-    possible = (entries > 0)[records.index].all(axis=0).any(axis=0)
-    fitted = n * np.exp(records.posterior(entries)[0]) * possible
+    possible = records.possible(entries)
+    fitted = shown = n * np.exp(records.posterior(entries)[0]) * possible
+    if empty.any():  # a count needs an empty row if it loses weight without it
+        known = n * np.exp(records.posterior(entries * ~empty)[0]) * possible
+        shown = np.where(np.isclose(known, fitted, rtol=1e-9, atol=0), fitted, np.nan)
     found: dict[str, Any] = {
         "observed": pd.Series(data.weights, index, name="observed"),
-        "fitted": pd.Series(fitted, index, name="fitted"),
+        "fitted": pd.Series(shown, index, name="fitted"),
         "df": cells - 1 - dimension,
     }
     if not found["df"] and not records.hidden:

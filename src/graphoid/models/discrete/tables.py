@@ -15,7 +15,7 @@ from graphoid.data import Floats
 from graphoid.errors import ConvergenceError, limit
 from graphoid.independence.states import State
 from graphoid.labels import Vertex
-from graphoid.models.discrete.deviance import null_moments, ratio_moments
+from graphoid.models.discrete.deviance import bartlett, null_moments, ratio_moments
 from graphoid.models.fit import Fit, Null
 from graphoid.models.model import Model
 
@@ -56,8 +56,9 @@ class TableFit(Fit):
         assert self.model is not None and large.model is not None
         order = large.fitted.index.get_indexer(self.fitted.index)
         outer = large.model.scores(large.estimates)[:, order]
-        df = large.dimension - self.dimension
-        return ratio_moments(self.model.scores(self.estimates), outer, np.asarray(self.fitted), df)
+        inner, fitted = self.model.scores(self.estimates), np.asarray(self.fitted)
+        excess = bartlett(outer, fitted) - bartlett(inner, fitted)
+        return ratio_moments(excess, large.dimension - self.dimension)
 
     def __repr__(self) -> str:
         states = ", ".join(f"{v} = {s}" for v, s in self.baseline.items())
