@@ -164,3 +164,13 @@ def test_networks_that_order_their_states_differently():
     assert gd.compare(fit, gd.BayesianNetwork(gd.DAG("1 -> 2 -> 3 <- 1")).fit(data)).df == 2
     with pytest.raises(gd.GraphoidError, match=r"not nested: .* holds in the large one only"):
         gd.compare(fit, gd.BayesianNetwork(gd.DAG("1 -> 3 <- 2")).fit(data))
+
+
+def test_classes_that_can_be_swapped_in_one_stratum_alone_are_not_identified():
+    model = gd.BayesianNetwork(gd.DAG([*CLASSES.graph.edges, (1, 2), (1, 3), (1, 4)]), hidden="h")
+    item = {(0, 0): [0.9, 0.1], (0, 1): [0.2, 0.8], (1, 0): [0.8, 0.2], (1, 1): [0.1, 0.9]}
+    tables = {"h": [0.6, 0.4], 1: {0: [0.7, 0.3], 1: [0.4, 0.6]}, 2: item, 3: item, 4: item}
+    fit = model.fit(model.sample(5000, model.from_tables(tables), seed=0))
+    assert (fit.dimension, len(fit.parameters), round(fit.deviance, 3)) == (15, 15, 0)
+    with pytest.raises(gd.GraphoidError, match="equally well"):
+        _ = fit.standard_errors

@@ -118,6 +118,20 @@ def test_products_of_the_largest_residues_are_exact_and_small():
     assert abs(found).max() < 3 * prime
 
 
+@pytest.mark.parametrize(
+    ("model", "degree"),
+    [
+        (gd.LogLinear(cycle(1, 2, 3, 4, 5)), 41),
+        (gd.LogLinear(product((1, 2), (3, 4, 5))), 85),
+        (gd.Ising(gd.UG("1 -- 2 -- 3 -- 4 -- 5", colors="1--2 = 2--3 = 3--4 = 4--5")), 15),
+    ],
+    ids=repr,
+)
+def test_tables_that_are_solved_on_their_margins(model, degree):
+    """These are the numbers of solutions that Newton's method found along random loops of data."""
+    assert model.ml_degree() == degree
+
+
 def test_cutting_a_table_into_pieces_changes_nothing():
     triples = [*combinations(range(4), 3)]
     for generators in [

@@ -163,7 +163,11 @@ def _best(records: Records) -> tuple[Floats, list[str]]:
     def scatter(rng: np.random.RandomState, _: Floats) -> Floats:
         return records.proportions(rng.exponential(size=records.layout.size) + 0.05)
 
-    best, notes = best_end(end, [], scatter, np.ones(records.layout.size), tie=_TIE)
+    # Beyond plain classes, a perfect fit can have rivals, as by relabeling in one stratum alone.
+    plain = all([tail] == records.hidden for tail, _ in records.layout.graph.edges)
+    best, notes = best_end(
+        end, [], scatter, np.ones(records.layout.size), identified=plain, tie=_TIE
+    )
     if not best.converged:
         raise ConvergenceError(f"EM did not converge in {MAX_ROUNDS:,} rounds: try fewer states")
     height, on_boundary, _ = climb(

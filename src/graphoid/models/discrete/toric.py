@@ -218,7 +218,7 @@ class Toric(Model):
     def _likelihood_equations(self, engine: Engine) -> Iterator[System]:
         if not self._generators:
             self._limit_cells(MAX_CELLS_FOR_FORMULAS, "the ML degree")
-            yield from of_design(self._design, self.markov_basis, engine)
+            yield from of_design(self._design.reshape(-1, *self._shape), self.markov_basis, engine)
         for kept in atoms(self._generators):
             states = {v: own for v, own in self.states.items() if v in kept}
             patterns = [(t, own) for t, own in self._patterns.items() if own[0].keys() <= kept]
