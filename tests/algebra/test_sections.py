@@ -7,14 +7,16 @@ import networkx as nx
 import numpy as np
 import pytest
 import sympy
+from flint import fmpz_mpoly
 
 import graphoid as gd
 from graphoid.algebra import finite_field as ff
 from graphoid.algebra.budget import Budget
 from graphoid.algebra.groebner import jobs
+from graphoid.algebra.groebner.jobs import ring
 from graphoid.algebra.groebner.monomials import Monomials, pack
 from graphoid.algebra.groebner.runner import Engine
-from graphoid.algebra.sections import first_gap
+from graphoid.algebra.sections import first_gap, is_prime
 from graphoid.models.implicit import Implicit
 
 FIVE = [g for g in nx.graph_atlas_g()[:53] if len(g) == 5 and nx.is_connected(g)]
@@ -106,3 +108,18 @@ def test_the_hilbert_numerator_against_counting():
         box = np.indices([8] * 4).reshape(4, -1).T
         outside = box[~(box[:, None] >= np.array(leads)).all(axis=2).any(axis=1)]
         assert (np.bincount(outside @ weights, minlength=8)[:8] == counts).all()
+
+
+@pytest.mark.parametrize(
+    ("texts", "prime"),
+    [
+        (["x0*x2 - x1^2", "x1*x3 - x2^2", "x0*x3 - x1*x2"], True),  # the twisted cubic
+        (["x0*x2 - x1^2", "x1*x3 - x2^2"], False),  # with a line
+        (["x0*x2 - x1^2", "x0*x3^2 - 2*x1*x2*x3 + x2^3"], False),  # twice
+        (["x0*x2 - x1^2", "x1*x3 - x2^2", *(f"x0*x3*x{i} - x1*x2*x{i}" for i in range(4))], False),
+        (["x0*x1", "x0*x2"], False),  # a plane and a line
+        (["x0*x2", "x0*x3", "x1*x2", "x1*x3"], False),  # skew lines
+    ],
+)
+def test_primes_of_codimension_two(texts, prime):
+    assert is_prime([fmpz_mpoly(text, ring(4)) for text in texts], 2) == prime

@@ -110,8 +110,7 @@ def test_dimensions_with_hidden_vertices():
 def test_invariants_with_hidden_vertices(case):
     ((degree, count),) = case["minimal_generators_by_degree"].items()
     assert len(network(case).invariants(int(degree))) == count
-    if count == 1:
-        assert degrees(network(case).vanishing_ideal().generators) == {"1": 1, degree: 1}
+    assert degrees(network(case).vanishing_ideal().generators) == {"1": 1, degree: count}
 
 
 @pytest.mark.parametrize("seed", range(15))

@@ -25,7 +25,8 @@ import numpy as np
 from flint import fmpz_mpoly
 from numpy.typing import NDArray
 
-from graphoid.algebra.finite_field import FLOAT_PRIME, echelon, remainders
+from graphoid.algebra.budget import checkpoint
+from graphoid.algebra.finite_field import FLOAT_PRIME, echelon, matrix, remainders
 from graphoid.algebra.groebner.runner import Engine
 from graphoid.algebra.interpolation import Interpolation
 from graphoid.algebra.rings import sparse_terms
@@ -33,6 +34,7 @@ from graphoid.algebra.rings import sparse_terms
 MAX_CODIMENSION = 12
 _MOST_MONOMIALS = 4_000_000
 _MOST_POINTS = 1_500
+_FEWEST_TRIALS, _MOST_TRIALS = 6, 40
 _SPARE = 10
 """With this many random relations to spare, one is missed with probability below 2⁻⁶⁴."""
 Floats = NDArray[Any]
@@ -76,16 +78,33 @@ def first_gap(
     generators: Sequence[fmpz_mpoly], denominators: Sequence[fmpz_mpoly], codimension: int
 ) -> Gap | None:
     """The test, with d the product of the denominators, or None if it would be too large."""
-    section = _Section(codimension, generators[0].context().nvars())
-    degree, top = 0, max(f.total_degree() for f in generators)
-    lost: list[Monomial] = []
-    while not lost and degree < max(top, len(section.basis[-1]) + 2):
-        degree += 1
-        if degree > codimension * (top - 1) + 2 or not section.extend():  # A/y would have ended
-            return None
-        lost = section.impose([f for f in generators if f.total_degree() == degree])
-    degrees = [*map(len, lost or section.killed_by(denominators))]
+    if not (section := _Section(codimension, generators[0].context().nvars())).close(generators):
+        return None
+    degrees = [*map(len, section.lost or section.killed_by(denominators))]
     return Gap(least := min(degrees, default=0), degrees.count(least))
+
+
+def is_prime(generators: Sequence[fmpz_mpoly], codimension: int) -> bool:
+    """Whether sections show that an ideal is prime. If it lies in I, it is then all of I.
+
+    Where 1 and 2 hold the ring is Cohen–Macaulay, unless a cut lay in an associated prime, which is
+    too rare to happen in every trial. So all components have this codimension. If the D points are
+    distinct, none is multiple, and each takes whole factors of the polynomial whose roots are their
+    x_1. A degree that those factors cannot make up is that of no component.
+    """
+    possible = -1  # as bits, the degrees that a component may have
+    for trial in range(_MOST_TRIALS):
+        section = _Section(codimension, generators[0].context().nvars())
+        if not section.close(generators) or section.lost:
+            return False
+        sums, factors = 1, section.factors()
+        for f, _ in factors:
+            sums |= sums << f.degree()
+        if all(power == 1 for _, power in factors):
+            possible &= sums
+        if trial >= _FEWEST_TRIALS and possible == 1 + 2 ** len(section.basis):
+            return True
+    return False
 
 
 class _Section:
@@ -102,6 +121,24 @@ class _Section:
         self._tables = np.zeros((codimension, 0, 1))
         self._older = 0
         """The number of monomials at least two degrees below the last."""
+        self.lost: list[Monomial] = []
+        """What y was found to kill."""
+
+    def close(self, generators: Sequence[fmpz_mpoly]) -> bool:
+        """Go on until the basis ends or something is `lost`. False if that is too large."""
+        degree, top = 0, max(f.total_degree() for f in generators)
+        while not self.lost and degree < max(top, len(self.basis[-1]) + 2):
+            degree += 1
+            if degree > len(self._tables) * (top - 1) + 2 or not self.extend():  # A/y is endless
+                return False
+            self.lost = self.impose([f for f in generators if f.total_degree() == degree])
+        return True
+
+    def factors(self) -> Any:
+        """Those of the characteristic polynomial of x_1, each with its power."""
+        checkpoint()
+        rows = (self._tables[0] % FLOAT_PRIME).astype(np.int64).tolist()
+        return matrix(rows, FLOAT_PRIME).charpoly().factor()[1]
 
     def _random(self, *shape: int) -> Floats:
         return self._rng.integers(-(FLOAT_PRIME // 2), FLOAT_PRIME // 2 + 1, shape).astype(float)

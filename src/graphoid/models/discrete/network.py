@@ -11,11 +11,13 @@ import sympy
 from flint import fmpz_mpoly
 from numpy.typing import NDArray
 
+from graphoid.algebra.budget import optional
 from graphoid.algebra.critical import System
 from graphoid.algebra.groebner.runner import Engine
 from graphoid.algebra.ideals import Ideal
 from graphoid.algebra.maps import Point, RationalMap, values_for
 from graphoid.algebra.rings import Ring
+from graphoid.algebra.sections import MAX_CODIMENSION, is_prime
 from graphoid.algebra.symbols import symbol
 from graphoid.data import Count, Data, Floats, counts
 from graphoid.data.frames import as_frame
@@ -273,12 +275,16 @@ class BayesianNetwork(Model):
         return LogLinear(self.graph.skeleton(), self.states).vanishing_ideal(**vars(engine.budget))
 
     def _cone_generators(self, ring: Ring, engine: Engine) -> list[fmpz_mpoly]:
-        if self.hidden:
-            codimension = len(ring.variables) - 1 - self.dimension
-            if codimension > 1:
-                return super()._cone_generators(ring, engine)
-            found = self._interpolation(ring)  # a hypersurface has one equation, of least degree
+        if not self.hidden:
+            return generators(self._layout, self._array(ring.gens.values()), engine)
+        codimension, found = len(ring.variables) - 1 - self.dimension, self._interpolation(ring)
+        if codimension <= 1:  # a hypersurface has one equation, of least degree
             while len(found.generators) < codimension:
                 found.next_degree(engine)
             return found.generators
-        return generators(self._layout, self._array(ring.gens.values()), engine)
+        with optional():
+            for _ in range(6 if codimension <= MAX_CODIMENSION else 0):
+                enough = found.next_degree(engine) and len(found.generators) >= codimension
+                if enough and is_prime(found.generators, codimension):
+                    return found.generators
+        return super()._cone_generators(ring, engine)
