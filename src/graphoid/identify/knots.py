@@ -72,7 +72,7 @@ def _by_cases(large: MixedGaussian, small: Graphical) -> Embedding | Outside | N
 def _aligned(model: Linear, graph: MixedGraph) -> Linear:
     """The same model, with arrows that follow those of a graph. That keeps the formulas short."""
     own = mixed(model.graph)
-    if own != own.maximal_ancestral_graph() or (dag := _dag(own)) is None:
+    if own != own.maximal_ancestral_graph() or (dag := equivalent_dag(own)) is None:
         return model
     rank = graph.topological_order().index
     while wrong := [(u, v) for u, v in dag.covered_edges() if rank(u) > rank(v)]:
@@ -99,7 +99,7 @@ def _by_districts(large: MixedGaussian, small: Graphical) -> Embedding | Outside
     return None
 
 
-def _dag(mag: MixedGraph) -> DAG | None:
+def equivalent_dag(mag: MixedGraph) -> DAG | None:
     """A DAG with the same separations, if there is one."""
     heads = [*mag.edges, *mag.bidirected, *(edge[::-1] for edge in mag.bidirected)]
     arrows = {
