@@ -16,7 +16,7 @@ from graphoid.algebra.rings import Ring, rational, symbols_in
 from graphoid.errors import GraphoidError
 from graphoid.graphs import DAG, MixedGraph
 from graphoid.graphs.reversal import Turning, written
-from graphoid.identify import lyapunov, moves, tables
+from graphoid.identify import lyapunov, moves, networks, tables
 from graphoid.identify.cases import Covering
 from graphoid.identify.certificate import Certificate, Minors, Reversals
 from graphoid.identify.embeddings import (
@@ -33,6 +33,7 @@ from graphoid.identify.embeddings import (
 )
 from graphoid.identify.points import CHANCE, Graphical, generic
 from graphoid.identify.preimages import has_preimage
+from graphoid.models.discrete.network import BayesianNetwork
 from graphoid.models.discrete.toric import Toric
 from graphoid.models.gaussian.covariance import GraphGaussian
 from graphoid.models.gaussian.dag import DirectedGaussian
@@ -46,7 +47,12 @@ from graphoid.verdict import Verdict
 
 
 def verify(
-    certificate: Certificate | Reversals | Outside | Embedding | tuple[Embedding, Embedding],
+    certificate: Certificate
+    | Reversals
+    | Outside
+    | networks.Lost
+    | Embedding
+    | tuple[Embedding, Embedding],
 ) -> Verdict:
     """Whether the witness of a verdict of `equivalent` or `contains` proves that verdict.
 
@@ -62,6 +68,8 @@ def verify(
     for covariances is tested at such a point too. A pair must embed two models in each other. For a
     point `Outside` a model, its equations are solved exactly, and must have no real solution.
 
+    What a Bayesian network contains, or lacks, is checked by separations in the two graphs.
+
     >>> edge, none = gd.Gaussian(gd.DAG("1 -> 2")), gd.Gaussian(gd.DAG("1; 2"))
     >>> bool(verify(gd.equivalent(edge, none).witness))
     True
@@ -70,6 +78,8 @@ def verify(
     """
     if isinstance(certificate, Reversals):
         return _replay(certificate)
+    if isinstance(certificate, networks.Lost):
+        return networks.check(certificate)
     if isinstance(certificate, Embedding):
         return _embeds(certificate)
     if isinstance(certificate, tuple) and [*map(type, certificate)] == [Embedding] * 2:
@@ -127,8 +137,10 @@ def _embeds(found: Embedding) -> Verdict:
     large, small, rule = found.large, found.small, found.rule
     if not _comparable(large, small):
         return Verdict(False, "the models have different coordinates")
-    if isinstance(large, Toric) and isinstance(small, Toric) and isinstance(rule, Mapping):
+    if isinstance(large, Toric) and isinstance(small, tables.Small) and isinstance(rule, Mapping):
         return tables.reproduces(large, small, rule)
+    if isinstance(large, BayesianNetwork):
+        return networks.check(found)
     if isinstance(rule, tuple):
         return moves.replay(large, small, rule)
     if not (isinstance(large, Graphical) and isinstance(small, Graphical)):
@@ -176,7 +188,7 @@ def _by_districts(large: MixedGaussian, small: Graphical, rule: Districts) -> Ve
 
 
 def _misses(owner: Model, other: Model, values: list[fmpq]) -> Verdict:
-    if isinstance(owner, Toric) and isinstance(other, Toric):
+    if isinstance(owner, Toric) and isinstance(other, tables.Small):
         reached = not tables.misses(owner, other, values)
     elif isinstance(owner, Lyapunov) and isinstance(other, Lyapunov):
         reached = not lyapunov.misses(owner, other, values)
@@ -192,6 +204,9 @@ def _misses(owner: Model, other: Model, values: list[fmpq]) -> Verdict:
 def _require_inside(model: Model, parameters: Point) -> None:
     if isinstance(model, Toric) and all(x > 0 for x in parameters.values()):
         return  # the table may be too large to write
+    if isinstance(model, BayesianNetwork):
+        model.query(model.graph.topological_order()[0], parameters)  # it checks every table
+        return
     if not isinstance(model, DirectedGaussian):
         model.distribution(parameters)
         return

@@ -9,7 +9,7 @@ import sympy
 
 from graphoid.errors import GraphoidError, TooLargeError, limit
 from graphoid.graphs.reversal import reversals
-from graphoid.identify import lyapunov, moves, tables
+from graphoid.identify import lyapunov, moves, networks, tables
 from graphoid.identify.bpec import argue
 from graphoid.identify.certificate import Certificate, Reversals
 from graphoid.identify.embeddings import Embedding, Outside, knot, mixed, same_space
@@ -17,8 +17,6 @@ from graphoid.identify.knots import decide, misses_most
 from graphoid.identify.mixed import constraint, embedding, outside
 from graphoid.identify.points import CHANCE, MAX_VERTICES, Colored, Graphical, generic, simple
 from graphoid.identify.violations import suspects
-from graphoid.independence import CI
-from graphoid.models.discrete.network import BayesianNetwork
 from graphoid.models.discrete.toric import Toric
 from graphoid.models.gaussian.dag import DirectedGaussian
 from graphoid.models.gaussian.linear import LinearGaussian
@@ -44,7 +42,8 @@ def equivalent(a: Model, b: Model) -> Verdict:
     With an undirected graph, or an ancestral graph that is colored or not maximal, "yes" errs with
     probability below 2⁻⁶⁴. These graphs may have 200 vertices. For tables and mixed graphs, the
     witness of "yes" is an `Embedding` each way. Bayesian networks without hidden vertices are
-    decided by their separations too, and the witness of "no" is a statement.
+    decided by their separations too, and the witness of "no" is a statement. So is such a network
+    against a log-linear, Ising or Potts model, where only its positive tables count.
 
     Lyapunov models without colors are decided exactly on up to three vertices. The witness of "yes"
     is a chain of digraphs each way, and that of "no" a zero covariance or a point `Outside`.
@@ -66,12 +65,8 @@ def equivalent(a: Model, b: Model) -> Verdict:
         return _of_dags(a, b)
     if any(isinstance(a, kind) and isinstance(b, kind) for kind in (Toric, Lyapunov)):
         return _both_ways(a, b, "")
-    if isinstance(a, BayesianNetwork) and isinstance(b, BayesianNetwork):
-        for pair in (a, b), (b, a):
-            if not pair[0].hidden and (lost := _lost_statement(*pair)):
-                return Verdict(False, f"{lost} holds in only one of the models", lost)
-        if not (a.hidden or b.hidden):
-            return Verdict(True, "the models are equal: their DAGs have the same separations")
+    if (verdict := networks.equivalent(a, b)) is not None:
+        return verdict
     if a == b and not isinstance(a, MixedGaussian):
         return _SAME
     if a != b:
@@ -163,18 +158,16 @@ def contains(a: Model, b: Model) -> Verdict:
     Gaussian models of DAGs and undirected graphs, colored or not, are always decided. "Yes" errs
     with probability below 2⁻⁶⁴, and "no" has a `Certificate`. So is an ancestral graph as `a`,
     with any graph as `b`. Log-linear, Ising and Potts models are decided exactly, at any size.
-    So is a Bayesian network without hidden vertices, with any network as `b`. Others fare as in
-    `equivalent`.
+    So is a Bayesian network without hidden vertices, against one of these either way, or with any
+    network as `b`. Others fare as in `equivalent`.
 
     >>> chain, edge = gd.Gaussian(gd.DAG("1 -> 2 -> 3")), gd.Gaussian(gd.UG("1 -- 2; 3"))
     >>> bool(contains(chain, edge)), contains(edge, chain).witness.polynomial
     (True, s11*s23 - s12*s13)
     """
     _require_comparable(a, b)
-    if isinstance(a, BayesianNetwork) and isinstance(b, BayesianNetwork) and not a.hidden:
-        if lost := _lost_statement(a, b):
-            return Verdict(False, f"{lost} holds in the first model, but not in the second", lost)
-        return Verdict(True, "the first model contains the second, which has all its separations")
+    if (verdict := networks.contains(a, b)) is not None:
+        return verdict
     exact = any(isinstance(a, kind) and isinstance(b, kind) for kind in (Toric, Lyapunov))
     if not exact:
         if a == b and not isinstance(a, MixedGaussian):
@@ -189,16 +182,6 @@ def contains(a: Model, b: Model) -> Verdict:
         chance = "" if exact else f" ({CHANCE})"
         return Verdict(True, f"the first model contains the second{chance}", found)
     return _refuted(a, found)
-
-
-def _lost_statement(owner: BayesianNetwork, other: BayesianNetwork) -> CI | None:
-    """An ordered Markov statement that the other DAG lacks, and so some of its tables violate."""
-    order = owner.graph.topological_order()
-    for i, v in enumerate(order):
-        given = owner.graph.parents(v)
-        if not (verdict := other.graph.separated(v, {*order[:i]} - given, given)):
-            return CI({v}, {verdict.witness[-1]}, given)
-    return None
 
 
 def _require_comparable(a: Model, b: Model) -> None:

@@ -122,10 +122,10 @@ class Model(Implicit):
         estimate is a rational function of the data. It is computed for the Gaussian models of
         undirected graphs and DAGs, colored or not, and for log-linear, Ising and Potts models.
 
-        The data are random numbers modulo a random prime of 27 bits. A trial goes wrong if the
+        The data are random numbers modulo a random prime of 52 bits. A trial goes wrong if the
         prime is one of finitely many, or if the data hit a certain hypersurface, which has a chance
-        of at most its degree over 2²⁶. Trials are repeated until two agree, so an error needs two
-        such accidents: a chance below 10⁻⁷ if that degree, which is not computed, is below 10,000.
+        of at most its degree over 2⁵⁰. Trials are repeated until two agree, so an error needs two
+        such accidents: a chance below 2⁻⁶⁴ if that degree, which is not computed, is below 100,000.
         The call may take `seconds=60` and `megabytes=1500`.
 
         >>> gd.Gaussian(gd.UG("1 -- 2 -- 3 -- 4 -- 1")).ml_degree()
