@@ -110,6 +110,14 @@ def test_drawn_containments(size):
     assert min(answers[True], answers[False]) > 5
 
 
+def test_a_case_in_which_a_principal_minor_is_zero_needs_no_formula():
+    large = model("1 -> 2; 1 -> 3; 1 -> 4; 1 <-> 2; 1 <-> 3; 1 <-> 4; 2 <-> 3")
+    small = gd.Gaussian(gd.DAG("2 -> 1; 2 -> 3; 3 -> 1; 3 -> 4; 4 -> 1"))
+    verdict = gd.contains(large, small)
+    assert verdict
+    confirm(large, small, verdict, Random(0), 30)
+
+
 def test_the_formulas_give_the_covariance_back():
     large = model(FORK)
     rule = gd.contains(large, gd.Gaussian(gd.DAG("3 -> 2 -> 1; 3 -> 1"))).witness.rule

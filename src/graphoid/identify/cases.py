@@ -5,11 +5,15 @@ vanishes, whatever the free coefficients are. Those points fall into pieces of l
 with parameters of its own, and on each piece the equations are solved anew.
 """
 
+import secrets
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 
 import sympy
+from flint import fmpz_mod_ctx, fmpz_mod_mat
 
 from graphoid.algebra.budget import Budget
+from graphoid.algebra.finite_field import random_prime
 from graphoid.algebra.groebner.jobs import factors
 from graphoid.algebra.groebner.runner import Engine
 from graphoid.algebra.pieces import (
@@ -25,6 +29,7 @@ from graphoid.algebra.rings import Ring
 from graphoid.algebra.symbols import symbol
 from graphoid.errors import limit
 from graphoid.identify.embeddings import Case
+from graphoid.labels import subsets
 from graphoid.models.gaussian.linear import MAX_TREKS, LinearGaussian
 from graphoid.models.gaussian.recovery import equations
 
@@ -43,24 +48,22 @@ class Covering:
         self.ring = Ring([*small.parameters, *unknowns])
         x = [*self.ring.gens.values()]
         sigma = small.covariances(x[:count], small.variables)
-        self.system = [*filter(None, equations(large, sigma, dict(enumerate(x[count:]))))]
+        system = [*filter(None, equations(large, sigma, dict(enumerate(x[count:]))))]
         variances = sorted({small.tops[v, v] for v in small.variables})
-        self.splitters = (
-            Splitter(range(count), variances),
-            Splitter(range(count, len(x)), variances),
-        )
+        points, fibers = (Splitter(r, variances) for r in (range(count), range(count, len(x))))
+        self.problem = system, [[0 * x[0] + f for f in row] for row in sigma], points, fibers
 
     def search(self, budget: Budget) -> tuple[Case, ...] | list[list[Formula]]:
         """All cases, or else formulas for some pieces on which no solution was found."""
         with Engine(budget) as engine:
-            solved, gaps = engine.run(_cover, self.system, *self.splitters, None)
+            solved, gaps = engine.run(_cover, *self.problem, None)
             return gaps or tuple(Case(*map(self._written, pair)) for pair in solved)
 
     def is_covered_by(self, cases: Iterable[Case], budget: Budget) -> bool:
         """Whether the formulas of each case solve the equations, and no case is missing."""
         given = [((*self._read(case.where),), self._read(case.coefficients)) for case in cases]
         with Engine(budget) as engine:
-            return not engine.run(_cover, self.system, *self.splitters, given)[1]
+            return not engine.run(_cover, *self.problem, given)[1]
 
     def _written(self, formulas: Iterable[Formula]) -> dict[sympy.Symbol, sympy.Expr]:
         write = self.ring.expression
@@ -73,41 +76,66 @@ class Covering:
 
 
 def _cover(
-    system: Polynomials, points: Splitter, fibers: Splitter, given: Solved | None
+    system: Polynomials,
+    sigma: list[Polynomials],
+    points: Splitter,
+    fibers: Splitter,
+    given: Solved | None,
 ) -> tuple[Solved, list[list[Formula]]]:
     """The cases and the gaps. Solutions are looked up and checked, if some are `given`."""
     solved: Solved = []
-    gaps, pending = [], [(Piece((), [], []), system)]
-    for piece, system in pending:  # the list grows
-        where = piece.formulas
-        if piece.leftover:
-            found = None
-        elif given is None:
-            found, stuck = None, False
-            for solution in fibers.pieces(system, []):
-                if not (stuck := bool(solution.leftover)):
-                    found = resolve(solution.formulas)
-                    break
-            if found is None and not stuck:  # a generic point of this piece has no preimage
-                return solved, [resolve(where)]
-        else:
-            offered = (formulas for at, formulas in given if _same(at, where))
-            found = next((f for f in offered if _solves(f, system, fibers.unknown)), None)
-        if found is None:
-            gaps.append(resolve(where))
+    gaps = []
+    # The exceptions of all cases take turns, so that a simple failure is met early.
+    pending: deque[tuple[Iterator[Piece], tuple[Formula, ...], Polynomials]]
+    pending = deque([(iter([Piece((), [], [])]), (), system)])
+    while pending:
+        pieces, above, system = entry = pending.popleft()
+        if (piece := next(pieces, None)) is None:
             continue
-        solved.append((where, found))
-        for part in _exceptions(found, piece.nonzero, points, fibers.unknown):
-            whole = part._replace(formulas=where + part.formulas)
-            pending.append((whole, substitute(part.formulas, system)))
+        pending.append(entry)
+        if (where := above + piece.formulas) and _is_singular(sigma, where):
+            continue
+        system = substitute(piece.formulas, system)
+        if piece.leftover:
+            gaps.append(resolve(where))
+        elif (found := _solution(system, where, fibers, given)) is not None:
+            solved.append((where, found))
+            exceptions = _exceptions(found, piece.nonzero, points, fibers.unknown)
+            pending.append((exceptions, where, system))
+        elif next(fibers.pieces(system, []), None):
+            gaps.append(resolve(where))
+        else:  # a generic point of this piece has no preimage at all
+            return solved, [resolve(where), *gaps]
     return solved, gaps
+
+
+def _solution(
+    system: Polynomials, where: Sequence[Formula], fibers: Splitter, given: Solved | None
+) -> list[Formula] | None:
+    if given is None:
+        return next(
+            (resolve(p.formulas) for p in fibers.pieces(system, []) if not p.leftover), None
+        )
+    offered = (formulas for at, formulas in given if _same(at, where))
+    return next((f for f in offered if _solves(f, system, fibers.unknown)), None)
+
+
+def _is_singular(sigma: list[Polynomials], where: Sequence[Formula]) -> bool:
+    """Whether a principal minor is zero at a random point of a piece, and so on all of it."""
+    field = fmpz_mod_ctx(prime := random_prime())
+    point = [secrets.randbelow(prime) for _ in range(where[0].top.context().nvars())]
+    for k, top, bottom in reversed(where):
+        point[k] = int(field(top(*point)) / field(bottom(*point)))
+    at = [[f(*point) for f in row] for row in sigma]
+    blocks = ([[at[i][j] for j in rows] for i in rows] for rows in subsets(range(len(at))) if rows)
+    return any(fmpz_mod_mat(block, field).det() == 0 for block in blocks)
 
 
 def _exceptions(
     solution: list[Formula], nonzero: Polynomials, points: Splitter, unknown: Sequence[int]
 ) -> Iterator[Piece]:
     """Where no choice of the free coefficients keeps the denominators from zero."""
-    for factor in factors([formula.bottom for formula in solution]):
+    for factor in sorted(factors([formula.bottom for formula in solution]), key=len):
         yield from points.pieces(conditions := coefficients(factor, unknown), nonzero)
         if len(conditions) == 1:
             nonzero = [*nonzero, factor]
