@@ -329,6 +329,13 @@ def test_em_finds_the_best_of_several_maxima():
         _ = fit.standard_errors
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_em_ends_on_a_flat_ridge(seed):
+    truth = BN(gd.DAG("1 -> 2; 3"))  # one class too many for the last item
+    fit = classes(3).fit(rows := truth.sample(20_000, truth.random_parameters(seed=1), seed=seed))
+    assert fit.log_likelihood >= truth.fit(rows).log_likelihood
+
+
 @pytest.mark.parametrize("items", [4, 15])
 def test_em_recovers_identified_classes(items):
     net = classes(items)

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable
 from math import prod
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.optimize import minimize
 from scipy.sparse import csr_array
 
 from graphoid.data import Counts, Floats
@@ -18,7 +20,7 @@ from graphoid.models.starts import End, best_end
 
 MAX_HIDDEN_STATES = 1_024
 MAX_LOOKUPS = 30_000_000
-MAX_ROUNDS = 1_000
+MAX_STEPS, _EM_ROUNDS = 5_000, 30
 _TIE = 1e-7
 _SMALL = 1e-6
 """EM only creeps toward the boundary. An entry that ends below this is tried at 0."""
@@ -110,13 +112,13 @@ class Records:
 
 
 def climb(records: Records, entries: Floats) -> tuple[float, Floats, bool]:
-    """EM to its end, with a leap after every two steps if the leap raises the likelihood.
+    """Some rounds of EM, with a leap after every two steps if the leap raises the likelihood.
 
     The leap follows the parabola through three points, as far as their steps, shrinking
     geometrically, would take it. It is made in square roots, so no entry can become negative.
     """
     reach = 4.0
-    for _ in range(MAX_ROUNDS):
+    for _ in range(_EM_ROUNDS):
         start, once = records.step(entries)
         height, twice = records.step(once)
         first, second, third = np.sqrt([entries, once, twice])
@@ -129,7 +131,22 @@ def climb(records: Records, entries: Floats) -> tuple[float, Floats, bool]:
         reached, further = records.step(landed)
         entries = further if reached >= height else twice
         reach = max(reach, 4 * length) if reached >= height else max(2, length / 4)
-    return height, entries, False
+    return _finish(records, entries)
+
+
+def _finish(records: Records, entries: Floats) -> tuple[float, Floats, bool]:
+    """L-BFGS in the square roots, for the flat ridges and the boundaries at which EM creeps."""
+    n, sums = records.weights.sum(), records.layout.row_sums
+
+    def loss(roots: Floats) -> tuple[float, Floats]:
+        logs, shares = records.posterior(at := records.proportions(roots**2))
+        counts = records.expected(shares)
+        slope = 2 * (counts - at * sums(counts)) / np.where(at > 1e-200, roots, np.inf)
+        return -logs @ records.weights / n, -slope / n
+
+    options: Any = {"maxiter": MAX_STEPS, "ftol": 1e-15, "gtol": 1e-10, "maxcor": 30}
+    end = minimize(loss, np.sqrt(entries), jac=True, method="L-BFGS-B", options=options)
+    return *records.step(records.proportions(end.x**2)), end.status != 1
 
 
 def maximize(records: Records, data: Counts) -> tuple[Floats, list[str]]:
@@ -169,7 +186,7 @@ def _best(records: Records) -> tuple[Floats, list[str]]:
         end, [], scatter, np.ones(records.layout.size), identified=plain, tie=_TIE
     )
     if not best.converged:
-        raise ConvergenceError(f"EM did not converge in {MAX_ROUNDS:,} rounds: try fewer states")
+        raise ConvergenceError(f"EM did not converge in {MAX_STEPS:,} steps: try fewer states")
     height, on_boundary, _ = climb(
         records, records.proportions(best.values * (best.values > _SMALL))
     )

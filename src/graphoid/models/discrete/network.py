@@ -166,12 +166,12 @@ class BayesianNetwork(Model):
 
         Each row of a table is the proportions in its stratum. A parent's state that never occurs
         is refused. If only a combination of states never does, the likelihood and the BIC stand,
-        its row has no estimate, and a fitted count that needs it is NaN. Such a query is refused.
-        The fit's `model` and parameters name the states as the data do.
+        its row has no estimate, and a fitted count that needs it is NaN. A query that needs it is
+        refused. The fit's `model` and parameters name the states as the data do.
 
-        With hidden vertices it is the best end of EM from a dozen or more fixed starts, and their
-        states are numbered by falling probability. Those that arrows link, directly or through a
-        common child, may have 1,024 joint states.
+        With hidden vertices it is the best end of EM from a dozen or more fixed starts, finished by
+        L-BFGS where EM is slow. Hidden states are numbered by falling probability. Hidden vertices
+        that are linked, by an arrow or a common child, may have 1,024 joint states.
 
         >>> net = BayesianNetwork(gd.DAG("gender -> dept -> admit"))
         >>> fit = net.fit(gd.dataset("ucb_admissions"))
