@@ -240,6 +240,7 @@ def test_empty_strata():
         with pytest.raises(gd.GraphoidError, match="is empty"):
             refused()
     assert fit.fitted["Child", "Crew"].isna().all() and fit.fitted.isna().sum() == 2
+    assert math.isnan(fit.p_value) and "without an estimate" in fit.untested
     assert not any("Child_Class.Crew" in name for name in fit.parameters)
     impossible = BN(gd.DAG("Class -> Survived <- Age <- Class")).fit(TITANIC)
     assert impossible.fitted["Child", "Crew"].tolist() == [0, 0]

@@ -136,8 +136,6 @@ def fit_network(model: Model, layout: Layout, data: Counts, notes: list[str]) ->
     test = _test(records, data, entries, empty, dimension, irregular)
     if unknown := int(test["fitted"].isna().sum()):
         notes.append(f"{unknown} fitted counts need such a row, and are NaN.")
-        if test["df"] and not test.get("untested"):
-            notes[-1] += " The test takes these rows to be uniform."
     notes += ["the p-value is corrected for small counts"] * bool(test.get("null"))
     likelihood = float(data.weights @ logs)
     return NetworkFit(
@@ -191,6 +189,8 @@ def _test(
         return found
     if cells > MAX_CELLS or layout.size > MAX_ENTRIES_FOR_TEST:
         return found | {"untested": "the whole table is too large for a test; compare the BIC"}
+    if np.isnan(shown).any():
+        return found | {"untested": "the law of the deviance depends on a row without an estimate"}
     if records.hidden and irregular:
         return found | {"untested": "the chi-squared limit fails on the boundary"}
     root = np.sqrt(fitted[possible, None])
