@@ -176,3 +176,9 @@ def test_the_inequality_of_the_exercise():
     graph, rng = gd.Digraph("2 -> 1 -> 2; 1 -> 3 -> 3 -> 2"), Random(2)
     for r, s, t in ([rng.choice([-1, 1]) * rng.randint(1, 49) for _ in V] for _ in range(200)):
         assert excluded(parents_of(graph), correlations(r, s, t)) == (abs(s) >= abs(t))
+
+
+def test_a_certificate_may_have_a_loop_of_one_that_feedback_tames():
+    found = gd.equivalent(model("1 -> 1 -> 2 -> 1"), model("1; 2")).witness
+    point = {"l11": 1, "l12": 1, "l21": "-1/4", "w1": 1, "w2": 1}
+    assert gd.verify(replace(found, parameters=point))

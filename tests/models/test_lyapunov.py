@@ -135,3 +135,31 @@ def test_loops_and_opposite_arrows_are_drawn_apart():
         middles = [route[len(route) // 2] for route in routes.values()]
         assert len(routes) == len(g.edges)
         assert all(abs(a - b) > 5 for a, b in combinations(middles, 2))
+
+
+def test_a_tied_cycle_with_a_loop_is_a_hypersurface_of_high_degree():
+    m = model("1 -> 1 -> 2 -> 3 -> 1", "1 = 2 = 3")
+    (f,) = m.vanishing_ideal().generators
+    assert m.dimension == 5 and m.satisfies(f)
+    assert [(g.as_poly().total_degree(), k) for g, k in sympy.factor_list(f)[1]] == [(17, 1)]
+
+
+@pytest.mark.parametrize(
+    ("text", "colors"),
+    [
+        ("1 -> 1 -> 2 -> 3 -> 2; 1 -> 3", "1 = 2 = 3; 1->1 = 1->2 = 3->2; 1->3 = 2->3"),
+        ("1 -> 2 -> 3 -> 3 -> 1 -> 3", "2 = 3; 1->2 = 1->3 = 3->1 = 3->3"),
+    ],
+)
+def test_elimination_with_few_guards_finds_what_interpolation_finds(text, colors):
+    m = model(text, colors)
+    interpolated = [f for degree in range(1, 9) for f in m.invariants(degree)]
+    assert m.vanishing_ideal() == gd.Ideal(interpolated, m.coordinates)
+
+
+def test_huge_coefficients_get_the_right_error():
+    m, point = model("1 -> 1 -> 2"), {"l11": 0.5, "l12": 1, "w1": 1, "w2": 1}
+    with pytest.raises(gd.GraphoidError, match="not stable"):
+        m.distribution(point | {"l11": 10**400})
+    with pytest.raises(gd.GraphoidError, match="too large for floats"):
+        m.sample(5, point | {"l12": 1e200})

@@ -18,7 +18,7 @@ from graphoid.identify.embeddings import Outside
 from graphoid.identify.moves import is_colored
 from graphoid.models.gaussian.lyapunov import Lyapunov
 
-_MOST_POINTS, _MOST_MATRICES, _MOST_TRIES, _MOST_VERTICES = 100, 2000, 500, 6
+_MOST_POINTS, _MOST_MATRICES, _MOST_TRIES, _MOST_TRIPLES = 100, 2000, 500, 20_000
 
 
 def zero(owner: Lyapunov, other: Lyapunov) -> Certificate | None:
@@ -32,10 +32,10 @@ def zero(owner: Lyapunov, other: Lyapunov) -> Certificate | None:
 
 def outside(owner: Lyapunov, other: Lyapunov) -> Iterator[Outside | None]:
     """Try points of `other` in a fixed order, with None for each that is not found outside."""
-    if len(owner.variables) <= _MOST_VERTICES:
-        for values in chain(_drawn(other), _aimed(owner, other)):
-            missed = misses(owner, other, values)
-            yield Outside(owner, other, _named(other, values)) if missed else None
+    drawn = islice(_drawn(other), _MOST_TRIPLES // len(owner.variables) ** 3)
+    for values in chain(drawn, _aimed(owner, other)):
+        missed = misses(owner, other, values)
+        yield Outside(owner, other, _named(other, values)) if missed else None
 
 
 def misses(owner: Lyapunov, other: Lyapunov, values: Sequence[fmpq]) -> bool:

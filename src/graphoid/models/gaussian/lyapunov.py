@@ -3,21 +3,22 @@
 import math
 import secrets
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import combinations_with_replacement, product
 from typing import Any
 
 import networkx as nx
 import numpy as np
 import sympy
-from flint import fmpq, fmpq_mat, fmpz_mpoly
+from flint import fmpq, fmpq_mat, fmpz_mod_ctx, fmpz_mpoly
 
 from graphoid.algebra.budget import optional
 from graphoid.algebra.determinants import determinant
 from graphoid.algebra.finite_field import random_prime, rank, solve
-from graphoid.algebra.groebner.jobs import factors
+from graphoid.algebra.groebner.jobs import codimension, factors
 from graphoid.algebra.groebner.runner import Engine
 from graphoid.algebra.maps import Point, RationalMap
+from graphoid.algebra.resultants import eliminant
 from graphoid.algebra.rings import Ring, times
 from graphoid.algebra.symbols import symbol
 from graphoid.data import Data, Floats, moments
@@ -121,7 +122,9 @@ class Lyapunov(CovarianceModel):
         return self._solved(values, lambda a, b: fmpq_mat(a).solve(fmpq_mat(b)).tolist())
 
     def image(self, values: Sequence[Any]) -> Sequence[Any]:
-        # Elimination without a choice of pivots, which are 1 at Λ = 0 and so are seldom 0.
+        if all(isinstance(x, fmpq) for x in values) and max(map(len, self._blocks)) > 1:
+            return [*self.solution(values)[np.triu_indices(len(self.variables))]]
+        # Elimination without a choice of pivots, which are seldom 0 at a random point.
         known: dict[Pair, Any] = {}
         for block in self._blocks:
             rows: dict[Pair, dict[Pair | None, Any]] = {}
@@ -197,12 +200,12 @@ class Lyapunov(CovarianceModel):
             return [
                 s for p, s in zip(pairs, ring.gens.values(), strict=True) if p not in self._treks
             ]
-        found, codimension = self._interpolation(ring), self._coordinate_count - self.dimension
+        found, needed = self._interpolation(ring), self._coordinate_count - self.dimension
         with optional():
             found.next_degree(engine)
-            while len(found.generators) == codimension - 1:
+            while len(found.generators) == needed - 1:
                 found.next_degree(engine)
-            if len(found.generators) == codimension:
+            if len(found.generators) == needed:
                 return found.generators
         return super()._cone_generators(ring, engine)
 
@@ -213,16 +216,31 @@ class Lyapunov(CovarianceModel):
         guard, *values = whole.gens.values()
         pairs = combinations_with_replacement(range(len(self.variables)), 2)
         entry, zero = dict(zip(pairs, values[count:], strict=True)), 0 * guard
-        equations, first = [whole.adopt(f, ring) for f in seeds], {-1: zero}
+        equations, first = [], {-1: zero}
         for (i, j), s in entry.items():
             row = self._row((i, j), values) if (i, j) in self._treks else {}
             rest = s - sum(x * entry[p] for p, x in row.items())
-            equations.append(rest - first.setdefault(self._tops[2, i] if i == j else -1, rest))
+            if gap := rest - first.setdefault(self._tops[2, i] if i == j else -1, rest):
+                equations.append(gap)
+        if self.dimension == len(self._treks) - 1:
+            field = fmpz_mod_ctx(prime := random_prime())
+            at = [field(secrets.randbelow(prime)) for _ in self.parameters]
+            point = [0, *map(int, [*at[:count], *self.image(at)])]
+            zeros = [s for pair, s in entry.items() if pair not in self._treks]
+            others = [f for f in equations if f not in zeros]
+            if f := eliminant(others, 1 + count, lambda f: f(*point) % prime == 0, engine):
+                return [ring.adopt(g, whole) for g in (*zeros, f)]
+        # Where the determinant is 0, the equations may have other components. Away from the factors
+        # that hold a large one, they are a complete intersection, which has no small ones.
         systems = (self._system(block, values) for block in self._blocks)
         dets = [determinant([[zero + x for x in row] for row in rows]) for rows in systems]
-        for factor in engine.run(factors, dets):
-            guard = times(guard, factor)
-        basis = engine.groebner([*filter(None, equations), guard - 1], eliminate=1 + count)
+        reduce(times, candidates := engine.run(factors, dets), guard)  # refuses a huge one at once
+        for factor in candidates:
+            depth = engine.run(codimension, engine.groebner([*equations, factor]))
+            if depth is not None and depth <= len(equations):
+                guard = times(guard, factor)
+        equations += [whole.adopt(f, ring) for f in seeds]
+        basis = engine.groebner([*equations, guard - 1], eliminate=1 + count)
         return engine.minimal([ring.adopt(f, whole) for f in basis], seeds)
 
     # ---- The domain
@@ -252,7 +270,7 @@ class Lyapunov(CovarianceModel):
                 )
 
     def _unstable(self, values: Sequence[Any] | Floats) -> GraphoidError:
-        radius = self.radius(np.array(values, float))
+        radius = self.radius(np.array(values, float).clip(-1e300, 1e300))
         return GraphoidError(
             f"Λ is not stable, so the system has no equilibrium: it has an eigenvalue of modulus "
             f"{radius:.4g}, and all must be below 1. Use smaller coefficients on loops and cycles"
@@ -273,6 +291,8 @@ class Lyapunov(CovarianceModel):
     def _covariance(self, values: Floats) -> Floats:
         self._require_positive(values)
         if (sigma := series(*self._floating.matrices(values))) is None:
+            if abs(values).max() > 1e9 and self.radius(values) < 1:
+                raise GraphoidError("the coefficients are too large for floats: use other units")
             raise self._unstable(values)
         return sigma
 
