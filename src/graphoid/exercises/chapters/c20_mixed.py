@@ -1,5 +1,6 @@
 """Chapter 20: mixed graphs."""
 
+import json
 from collections.abc import Iterable, Set
 from fractions import Fraction
 from importlib.resources import files
@@ -418,4 +419,72 @@ ancestral graph, but here $\varepsilon_3$ also covaries with an ancestor of 3.""
         figure=lambda: Picture(g, (), [1, 2, 3]),
         wrong=[written(1, 1, 0), written(1, p * q, 1), written(0, p * q, -1)],
         also_right=[written(7, 2 * p * q, -2)],
+    )
+
+
+@Exercise.define("mixed.missed", "Full dimension, and yet a gap", kinds.PARAMETERS, stars=2)
+def missed(dice: Dice) -> Problem:
+    (g,), names = _renamed(dice, "2 <- 1 -> 3 -> 4; 2 <-> 3 <-> 4 <-> 1")
+    a, b, c, d = names
+    p, q, r = (dice.choice([-2, -1, 1, 2]) for _ in range(3))
+    w, shared = dice.integer(5, 7), dice.choice([-1, 1])
+    sigma = np.array(
+        [
+            [1, p, q, r],
+            [p, p * p + w, "x", "y"],
+            [q, "x", q * q + w, q * r + shared],
+            [r, "y", q * r + shared, r * r + w],
+        ],
+        object,
+    )
+    back = [names.index(v) for v in g.vertices]
+    rows = "".join(f"    {json.dumps(row)},\n" for row in sigma[np.ix_(back, back)].tolist())
+
+    def judge(found: dict[Vertex, Fraction]) -> Verdict:
+        require_labels(found, ["x", "y"], "keys")
+        bottom, top = found["x"] - p * q, found["y"] - p * r
+        if bottom**2 >= w**2:
+            return wrong(f"The block of {braces({a, b, c})} is not positive definite.")
+        if (det := w * (w**2 - bottom**2 - top**2 - 1) + 2 * bottom * top * shared) <= 0:
+            return wrong(f"Your matrix has the determinant {det}, and is not positive definite.")
+        if top and not bottom:
+            return RIGHT_BUT_UNREAD
+        last = f"l{c}{d} = {top / bottom}" if bottom else f"any value of l{c}{d}"
+        return wrong(
+            f"Your matrix is in the model. With l{a}{b} = {p}, l{a}{c} = {q} and {last}, the "
+            "errors are uncorrelated wherever the graph has no bidirected edge."
+        )
+
+    def written(x: int, y: int) -> str:
+        return f'answer = {{"x": {x}, "y": {y}}}'
+
+    bottom, top = (rf"\sigma_{{{b}{v} \cdot {a}}}" for v in (c, d))
+    return Problem(
+        question="""This graph has ten parameters for ten covariances. Find all positive definite
+matrices that its model misses, and prove that there are no others. Then give values of "x" and "y"
+that make `sigma` one of them.""",
+        setup=f"sigma = [\n{rows}]\n{code(g)}",
+        hint="Solve the three equations of Lemma 20.1 in turn. When can the last one not be met?",
+        judge=judge,
+        solution=written(p * q, p * r + 1),
+        explanation=rf"""Three pairs are not siblings, so Lemma 20.1 has three equations. Two say
+that the errors of {b} and {c} are uncorrelated with $X_{a}$. These always have one solution, the
+regression slopes, here $\lambda_{{{a}{b}}} = {p}$ and $\lambda_{{{a}{c}}} = {q}$. So
+$\varepsilon_{b}$ is the residual of $X_{b}$ on $X_{a}$, and its covariances are partial ones. The
+third equation makes it an instrument for {d}:
+
+$${top} = \lambda_{{{c}{d}}} \, {bottom}.$$
+
+If ${bottom}$ is not zero, divide by it. If both partial covariances are zero, every coefficient
+will do. So the model misses exactly the matrices with ${bottom} = 0$ and ${top} \neq 0$.
+
+Here ${bottom} = x {-p * q:+}$ and ${top} = y {-p * r:+}$. So $x = {p * q}$, and $y$ must differ
+from ${p * r}$, but by little enough to keep the matrix positive definite. With $y = {p * r + 1}$,
+the three partial variances given $X_{a}$ are {w}, and the partial covariances are $0$, $1$ and
+${shared}$. The diagonal dominates, so that matrix is positive definite, and with it `sigma`.""",
+        mistake=f"""Looking at the denominator alone. At $x = {p * q}$ and
+$y = {p * r}$ the numerator is zero too, and the fiber is a whole line.""",
+        figure=lambda: Picture(g, (), [b, c]),
+        wrong=[written(p * q, p * r), written(0, p * r + 1), written(p * q, p * r + w)],
+        also_right=[f'answer = {{"x": {p * q}, "y": "{2 * p * r - 1}/2"}}'],
     )
