@@ -23,7 +23,7 @@ def is_colored(graph: Digraph) -> bool:
 
 
 def _moves(old: Parents) -> Iterator[Parents]:
-    """Graphs on three vertices whose models contain this one's, by Chapter 21."""
+    """Graphs on three vertices whose models contain this one's: one more arrow, or Theorem 21.7."""
     for i, j, k in permutations(range(3)):
         a, b, c = old[i], old[j], old[k]
         found: list[Parents] = [(a, b, c | {v}) for v in _ALL - c]
@@ -31,7 +31,7 @@ def _moves(old: Parents) -> Iterator[Parents]:
             found.append((a, b, a | b))
         if (a and b and c >= a | b) or (c < a and c < b):  # swap
             found.append((b, a, c))
-        if k not in a | b | c:  # rename
+        if k not in a | b | c:  # mirror
             found.append(tuple(frozenset(i + j - v for v in x) for x in (a, b, c)))
         if c == _ALL and a | b == _ALL and k in b and (len(a), len(b)) == (1, 2):  # forget
             found.append((a, b, c - {k}))

@@ -385,7 +385,8 @@ Conversely, take $d$ strictly between the bounds. The matrix is then positive de
 other two entries of its diagonal until it is singular. Now it holds the inner products of three
 short vectors in a plane, which we turn until $z$ points along the projection of $x_{q}$.
 
-For the two matrices, give one of these correlations the value $1/2$, and all others $1/4$.""",
+For a matrix inside, take ${qr} = 1/2$, and $1/4$ for the other two correlations. For one outside,
+give the $1/2$ to ${pr}$.""",
         figure=lambda: g,
         mistake="""Concluding from the dimension that the model holds everything. It has eight
 parameters for six covariances, and yet it misses half of all matrices.""",
