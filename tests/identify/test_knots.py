@@ -118,6 +118,14 @@ def test_a_case_in_which_a_principal_minor_is_zero_needs_no_formula():
     confirm(large, small, verdict, Random(0), 30)
 
 
+def test_a_case_that_only_large_parameters_reach():
+    large = model("1 -> 2 -> 3 -> 4; 3 <-> 1 <-> 4 <-> 2")
+    small = gd.Gaussian(gd.DAG("2 -> 1 -> 3; 1 <- 4 -> 3"))
+    verdict = gd.contains(large, small)
+    assert not verdict
+    confirm(large, small, verdict, Random(0), 0)
+
+
 def test_the_formulas_give_the_covariance_back():
     large = model(FORK)
     rule = gd.contains(large, gd.Gaussian(gd.DAG("3 -> 2 -> 1; 3 -> 1"))).witness.rule

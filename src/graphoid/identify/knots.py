@@ -34,7 +34,8 @@ from graphoid.models.gaussian.recovery import is_tied
 
 Linear = DirectedGaussian | MixedGaussian
 BUDGET = Budget(seconds=20)
-_MOST_POINTS = 300
+_VALUES = (-1, 0, 1, 1, 2, -2, 0, 3, -7, 30, -100)
+_MOST_POINTS, _MOST_DRAWS = 300, 3_000
 
 
 def misses_most(large: MixedGaussian, small: Graphical) -> bool:
@@ -132,34 +133,32 @@ def _lifted(large: MixedGaussian, small: Graphical, point: Outside) -> Outside |
 def _by_points(
     large: MixedGaussian, small: Graphical, count: int, where: Sequence[Formula] = ()
 ) -> Outside | None:
-    """Try points with many zeros and ties, on the piece that some formulas describe."""
-    for values in islice(_special(small), count):
-        checkpoint()
-        exact = [*map(fmpq, values)]
-        with suppress(ZeroDivisionError):
-            for k, top, bottom in where:
-                padded = values + [0] * (top.context().nvars() - len(values))
-                exact[k] = fmpq(top(*padded), bottom(*padded))
-            if point := _outside(large, small, exact):
-                return point
-    return None
+    """Try points of the piece that some formulas describe."""
+    tried = (_outside(large, small, values) for values in islice(_special(small, where), count))
+    return next(filter(None, tried), None)
 
 
 def _outside(large: MixedGaussian, small: Graphical, values: list[fmpq]) -> Outside | None:
     if has_preimage(large, small, values, BUDGET):
         return None
-    point = dict(zip(small.parameters, map(rational, values), strict=True))
-    try:
-        small.distribution(point)
-    except GraphoidError:  # a formula has left the domain
-        return None
-    return Outside(large, small, point)
+    return Outside(large, small, dict(zip(small.parameters, map(rational, values), strict=True)))
 
 
-def _special(model: Graphical) -> Iterator[list[int]]:
-    """Small integer parameters in the domain, in a fixed order."""
+def _special(model: Graphical, where: Sequence[Formula]) -> Iterator[list[fmpq]]:
+    """Parameters in the domain, in a fixed order, with many zeros and ties.
+
+    Later ones may be large, since a formula for a variance may be positive only there.
+    """
     rng = Random(0)
-    while True:
-        choices = (-1, 0, 1, 1, 2, -2, 0, 3)[: 3 + int(6 * rng.random())]
-        values = [choices[int(len(choices) * rng.random())] for _ in model.parameters]
-        yield positive(model, values)
+    for n in range(_MOST_DRAWS):
+        checkpoint()
+        choices = _VALUES[: 3 + int((6 if n < 50 else 9) * rng.random())]
+        drawn = [choices[int(len(choices) * rng.random())] for _ in model.parameters]
+        exact = [*map(fmpq, values := positive(model, drawn))]
+        with suppress(ZeroDivisionError, GraphoidError):  # a formula may leave the domain
+            for k, top, bottom in where:
+                padded = values + [0] * (top.context().nvars() - len(values))
+                exact[k] = fmpq(top(*padded), bottom(*padded))
+            if where:
+                model.distribution(dict(zip(model.parameters, map(rational, exact), strict=True)))
+            yield exact
