@@ -161,6 +161,19 @@ def test_false_cases_are_rejected():
     assert not gd.verify(Embedding(instrument, complete(3), Cases(complete(3), (zeros,))))
 
 
+def test_long_formulas_are_verified():
+    large = model("3->1; 3->2; 5->1; 5->2; 5->3; 1<->5; 2<->5; 3<->5")
+    verdict = gd.contains(large, model("1->3; 1->5; 2->1; 2->3; 2->5; 5->3; 1<->2"))
+    assert verdict and gd.verify(verdict.witness)
+
+
+def test_a_chordal_graph_is_compared_as_its_dags_are():
+    triangle = gd.Gaussian(gd.UG("1 -- 2 -- 3 -- 1"))
+    for g in shapes(3):
+        verdict = gd.contains(gd.Gaussian(g), triangle)
+        assert verdict == gd.contains(gd.Gaussian(g), complete(3)) and gd.verify(verdict.witness)
+
+
 def test_colors():
     tied = gd.Gaussian(gd.DAG("1 -> 2 -> 3; 1 -> 3", colors="1 = 2; 1->3 = 2->3"))
     assert gd.verify(gd.contains(model(FORK), tied).witness) and gd.contains(model(FORK), tied)

@@ -8,12 +8,12 @@ with parameters of its own, and on each piece the equations are solved anew.
 import secrets
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
+from math import isqrt
 
 import sympy
-from flint import fmpz_mod_ctx, fmpz_mod_mat
 
 from graphoid.algebra.budget import Budget
-from graphoid.algebra.finite_field import random_prime
+from graphoid.algebra.finite_field import random_prime, rank
 from graphoid.algebra.groebner.jobs import factors
 from graphoid.algebra.groebner.runner import Engine
 from graphoid.algebra.pieces import (
@@ -51,7 +51,7 @@ class Covering:
         system = [*filter(None, equations(large, sigma, dict(enumerate(x[count:]))))]
         variances = sorted({small.tops[v, v] for v in small.variables})
         points, fibers = (Splitter(r, variances) for r in (range(count), range(count, len(x))))
-        self.problem = system, [[0 * x[0] + f for f in row] for row in sigma], points, fibers
+        self.problem = system, [0 * x[0] + f for f in sigma.flat], points, fibers
 
     def search(self, budget: Budget) -> tuple[Case, ...] | list[list[Formula]]:
         """All cases, or else formulas for some pieces on which no solution was found."""
@@ -70,14 +70,14 @@ class Covering:
         return {self.ring.variables[k]: write(top) / write(bottom) for k, top, bottom in formulas}
 
     def _read(self, formulas: dict[sympy.Symbol, sympy.Expr]) -> list[Formula]:
-        return [
-            Formula(self.ring.variables.index(x), *self.ring.ratio(f)) for x, f in formulas.items()
-        ]
+        """A name that is neither a parameter nor a coefficient raises a KeyError."""
+        place = {x: k for k, x in enumerate(self.ring.variables)}
+        return [Formula(place[x], *self.ring.ratio(f)) for x, f in formulas.items()]
 
 
 def _cover(
     system: Polynomials,
-    sigma: list[Polynomials],
+    sigma: Polynomials,
     points: Splitter,
     fibers: Splitter,
     given: Solved | None,
@@ -120,15 +120,19 @@ def _solution(
     return next((f for f in offered if _solves(f, system, fibers.unknown)), None)
 
 
-def _is_singular(sigma: list[Polynomials], where: Sequence[Formula]) -> bool:
-    """Whether a principal minor is zero at a random point of a piece, and so on all of it."""
-    field = fmpz_mod_ctx(prime := random_prime())
-    point = [secrets.randbelow(prime) for _ in range(where[0].top.context().nvars())]
-    for k, top, bottom in reversed(where):
-        point[k] = int(field(top(*point)) / field(bottom(*point)))
-    at = [[f(*point) for f in row] for row in sigma]
-    blocks = ([[at[i][j] for j in rows] for i in rows] for rows in subsets(range(len(at))) if rows)
-    return any(fmpz_mod_mat(block, field).det() == 0 for block in blocks)
+def _at_random(formulas: Sequence[Formula], polynomials: Polynomials, prime: int) -> list[int]:
+    """The residues of polynomials at a random point where the formulas hold."""
+    point = [secrets.randbelow(prime) for _ in polynomials[0].degrees()]
+    for k, top, bottom in reversed(formulas):
+        point[k] = int(top(*point)) * pow(int(bottom(*point)), -1, prime) % prime
+    return [int(f(*point)) % prime for f in polynomials]
+
+
+def _is_singular(sigma: Polynomials, where: Sequence[Formula]) -> bool:
+    """Whether a principal minor is zero on a piece, which then holds no covariance matrix."""
+    at, size = _at_random(where, sigma, prime := random_prime()), isqrt(len(sigma))
+    blocks = ([[at[i * size + j] for j in rows] for i in rows] for rows in subsets(range(size)))
+    return any(block and rank(block, prime) < len(block) for block in blocks)
 
 
 def _exceptions(
@@ -151,4 +155,4 @@ def _same(first: Sequence[Formula], second: Sequence[Formula]) -> bool:
 def _solves(solution: list[Formula], system: Polynomials, unknown: Sequence[int]) -> bool:
     places, sides = [f.k for f in solution], [p for f in solution for p in (f.top, f.bottom)]
     explicit = all(k in unknown and all(p.degrees()[k] <= 0 for p in sides) for k in places)
-    return explicit and not any(substitute(solution, system))
+    return explicit and not (system and any(_at_random(solution, system, random_prime())))

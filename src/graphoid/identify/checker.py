@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from contextlib import suppress
 from functools import reduce
 
-import numpy as np
 from flint import fmpq, fmpq_mat, fmpz_mod_ctx, fmpz_mod_mat
 
 from graphoid.algebra.budget import Budget
@@ -27,7 +26,7 @@ from graphoid.identify.embeddings import (
     is_subgraph,
     knot,
     mixed,
-    read_off,
+    parameters_at,
     same_space,
     untied,
 )
@@ -65,8 +64,9 @@ def verify(
     random prime. So "no" is certain, and "yes" errs with probability below 2⁻⁶⁴.
 
     An embedding's rule must give parameters that reproduce the small model's distribution, which
-    for covariances is tested at such a point too. A pair must embed two models in each other. For a
-    point `Outside` a model, its equations are solved exactly, and must have no real solution.
+    for covariances is tested at such a point too. A pair must embed two models in each other. Cases
+    must leave out no zero of their denominators, and a chain of digraphs is replayed link by link.
+    For a point `Outside` a model, its equations are solved exactly, and must have no real solution.
 
     What a Bayesian network contains, or lacks, is checked by separations in the two graphs.
 
@@ -149,12 +149,8 @@ def _embeds(found: Embedding) -> Verdict:
         return _covers(large, small, rule)
     if isinstance(large, MixedGaussian) and isinstance(rule, Districts):
         return _by_districts(large, small, rule)
-    point, values = generic(small), None
     if isinstance(large, UndirectedGaussian):
-        k, names = point.matrix(point.sigma.tolist()).inv(), np.ndenumerate(large.color)
-        entries = {color: k[i, j] for (i, j), color in names}
         reader: Graphical = large
-        values = [entries[color] for color in range(len(large.parameters))]
     elif not (isinstance(rule, DAG | MixedGraph) and is_subgraph(mixed(rule), mixed(large.graph))):
         return Verdict(False, "the rule is not a subgraph of the large model's graph")
     elif isinstance(small, LinearGaussian) and mixed(rule) == mixed(small.graph):
@@ -162,8 +158,8 @@ def _embeds(found: Embedding) -> Verdict:
     elif knot(mixed(rule)):
         return Verdict(False, "the rule's graph may not determine its parameters everywhere")
     else:
-        values = read_off(reader := MixedGaussian(mixed(rule)), point.sigma, point.matrix).values
-    if values is None or (reader.covariances(values, large.variables) != point.sigma).any():
+        reader = MixedGaussian(mixed(rule))
+    if parameters_at(reader, (point := generic(small)).sigma, point.matrix) is None:
         return Verdict(False, "the rule does not reproduce the small model's covariances")
     return Verdict(True, f"the rule reproduces the small model's covariances ({CHANCE})")
 
@@ -172,9 +168,9 @@ def _covers(large: MixedGaussian, small: Graphical, rule: Cases) -> Verdict:
     if rule.model != small and not _embeds(Embedding(rule.model, small, rule.model.graph)):
         return Verdict(False, "the cases are in the parameters of another model")
     covering = Covering(large, rule.model)
-    with suppress(KeyError, ValueError):  # a formula may name what is no parameter
+    with suppress(KeyError):
         if covering.is_covered_by(rule.cases, Budget()):
-            return Verdict(True, "each case solves the equations, and together they leave no gap")
+            return Verdict(True, f"each case solves the equations, and none is missing ({CHANCE})")
     return Verdict(False, "the cases do not solve the equations at every point of the small model")
 
 

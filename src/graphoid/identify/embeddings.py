@@ -6,6 +6,7 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 import networkx as nx
+import numpy as np
 import sympy
 
 from graphoid.algebra.maps import Point
@@ -16,6 +17,7 @@ from graphoid.models.discrete.toric import Toric
 from graphoid.models.gaussian.covariance import CovarianceModel, Matrix
 from graphoid.models.gaussian.linear import LinearGaussian
 from graphoid.models.gaussian.recovery import districts
+from graphoid.models.gaussian.undirected import UndirectedGaussian
 from graphoid.models.model import Model
 
 Powers = Mapping[sympy.Symbol, Mapping[sympy.Symbol, Fraction]]
@@ -183,6 +185,21 @@ def read_off(model: LinearGaussian, sigma: Matrix, matrix: Callable[[Any], Any])
         if any(values.setdefault(entries[u, v], x) != x for entries, u, x in found):
             return Reading(None, v)
     return Reading([values[k] for k in range(len(values))])
+
+
+def parameters_at(
+    model: LinearGaussian | UndirectedGaussian, sigma: Matrix, matrix: Callable[[Any], Any]
+) -> list[Any] | None:
+    """Parameters that are seen to give a covariance. There are None if the graph has a knot."""
+    if isinstance(model, UndirectedGaussian):
+        k = matrix(sigma.tolist()).inv()
+        entries = {color: k[i, j] for (i, j), color in np.ndenumerate(model.color)}
+        values: list[Any] | None = [entries[color] for color in range(len(model.parameters))]
+    else:
+        values = None if knot(mixed(model.graph)) else read_off(model, sigma, matrix).values
+    return (
+        values if values and (model.covariances(values, model.variables) == sigma).all() else None
+    )
 
 
 def _solve(augmented: Any, unknowns: int) -> list[Any] | None:

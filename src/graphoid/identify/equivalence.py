@@ -50,7 +50,8 @@ def equivalent(a: Model, b: Model) -> Verdict:
 
     Any other mixed graph can differ from a DAG at special points alone. Its equations are solved
     case by case, for at most 20 seconds, which gives formulas or a covariance with no real
-    preimage. That decides every pair on four vertices, and larger graphs whose districts are small.
+    preimage. Without colors, that decides it against every DAG on four vertices, and on more if
+    the districts are small.
     Other families get "no" from a constraint of low degree, and "yes" if they have one definition.
     What is left is undecided.
 

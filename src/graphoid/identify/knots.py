@@ -12,16 +12,15 @@ from graphoid.algebra.budget import Budget, checkpoint, optional
 from graphoid.algebra.pieces import Formula
 from graphoid.algebra.rings import rational
 from graphoid.errors import GraphoidError, TooLargeError
-from graphoid.graphs import DAG, PDAG, MixedGraph
+from graphoid.graphs import DAG, PDAG, UG, MixedGraph
 from graphoid.identify.cases import Covering
 from graphoid.identify.embeddings import (
     Cases,
     Districts,
     Embedding,
     Outside,
-    knot,
     mixed,
-    read_off,
+    parameters_at,
     untied,
 )
 from graphoid.identify.mixed import embedding
@@ -31,8 +30,8 @@ from graphoid.models.gaussian.dag import DirectedGaussian
 from graphoid.models.gaussian.linear import LinearGaussian
 from graphoid.models.gaussian.mixed import MixedGaussian
 from graphoid.models.gaussian.recovery import is_tied
+from graphoid.models.gaussian.undirected import UndirectedGaussian
 
-Linear = DirectedGaussian | MixedGaussian
 BUDGET = Budget(seconds=20)
 _VALUES = (-1, 0, 1, 1, 2, -2, 0, 3, -7, 30, -100)
 _MOST_POINTS, _MOST_DRAWS = 300, 3_000
@@ -59,9 +58,8 @@ def decide(large: MixedGaussian, small: Graphical) -> Embedding | Outside | None
 
 
 def _by_cases(large: MixedGaussian, small: Graphical) -> Embedding | Outside | None:
-    if isinstance(small, LinearGaussian):
+    if not isinstance(model := _aligned(small, large.graph), UndirectedGaussian):
         with optional():
-            model = _aligned(small, large.graph)
             if isinstance(found := Covering(large, model).search(BUDGET), tuple):
                 return Embedding(large, small, Cases(model, found))
             points = (_by_points(large, model, _MOST_POINTS, gap) for gap in found)
@@ -70,10 +68,15 @@ def _by_cases(large: MixedGaussian, small: Graphical) -> Embedding | Outside | N
     return None
 
 
-def _aligned(model: Linear, graph: MixedGraph) -> Linear:
-    """The same model, with arrows that follow those of a graph. That keeps the formulas short."""
-    own = mixed(model.graph)
-    if own != own.maximal_ancestral_graph() or (dag := equivalent_dag(own)) is None:
+def _aligned(model: Graphical, graph: MixedGraph) -> Graphical:
+    """The same model by a DAG whose arrows follow a graph's, if any. That keeps formulas short."""
+    dag, own = None, model.graph
+    if isinstance(own, UG):
+        with suppress(GraphoidError):  # only a chordal graph can be directed
+            dag = PDAG(undirected=own.edges, vertices=own.vertices).extension()
+    elif (own := mixed(own)) == own.maximal_ancestral_graph():
+        dag = equivalent_dag(own)
+    if dag is None or is_tied(own):
         return model
     rank = graph.topological_order().index
     while wrong := [(u, v) for u, v in dag.covered_edges() if rank(u) > rank(v)]:
@@ -120,13 +123,11 @@ def _lifted(large: MixedGaussian, small: Graphical, point: Outside) -> Outside |
     """Try a point of another model, with any further variables independent of all else."""
     inner = point.other
     assert isinstance(inner, LinearGaussian)
-    if not isinstance(small, LinearGaussian) or knot(mixed(small.graph)):
-        return None
     places = [small.place[v] for v in inner.variables]
     sigma = np.eye(len(small.variables), dtype=object)
     exact = (fmpq(x.p, x.q) for x in point.parameters.values())
     sigma[np.ix_(places, places)] = inner.covariances(exact, inner.variables)
-    values = read_off(small, sigma + fmpq(), fmpq_mat).values
+    values = parameters_at(small, sigma + fmpq(), fmpq_mat)
     return _outside(large, small, values) if values else None
 
 

@@ -21,7 +21,7 @@ from graphoid.algebra.finite_field import random_prime, rank
 from graphoid.algebra.maps import Point
 from graphoid.algebra.solutions import INFINITE, Solutions, solutions
 from graphoid.errors import TooLargeError, limit
-from graphoid.graphs import MixedGraph
+from graphoid.graphs import Graph, MixedGraph
 from graphoid.labels import Edge, Vertex, write_label
 from graphoid.models.gaussian.instruments import Instruments
 from graphoid.models.gaussian.linear import LinearGaussian
@@ -116,7 +116,7 @@ def _wide_point(model: LinearGaussian, rng: Random) -> list[int]:
     return values
 
 
-def is_tied(graph: MixedGraph) -> bool:
+def is_tied(graph: Graph) -> bool:
     """Whether some color has several members."""
     return any(len(color) > 1 for color in (*graph.vertex_colors, *graph.edge_colors))
 
