@@ -2,7 +2,7 @@
 
     python benchmarks/mixed.py
     python benchmarks/mixed.py --dags 200     # so many drawn graphs of each size, against a DAG
-    python benchmarks/mixed.py --four         # every containment on four vertices: an hour
+    python benchmarks/mixed.py --four         # every containment on four vertices: half an hour
 
 Times are CPU seconds for one call, on graphs that are already built. A random graph has each arrow
 of a random order, and each bidirected edge, with the stated chances. The target is 2 s for the

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-import networkx as nx
 import numpy as np
 import sympy
 
 from graphoid.algebra.maps import Point
 from graphoid.graphs import DAG, Digraph, Graph, MixedGraph
-from graphoid.labels import Edge, Vertex, ordered
+from graphoid.graphs.separation import reach
+from graphoid.labels import Edge, Link, Vertex, ordered
 from graphoid.models.discrete.network import BayesianNetwork
 from graphoid.models.discrete.toric import Toric
 from graphoid.models.gaussian.covariance import CovarianceModel, Matrix
@@ -131,13 +131,16 @@ def knot(graph: MixedGraph) -> MixedGraph | None:
     Both must hold within the induced subgraph, which is returned. A graph with no knot, such as an
     ancestral graph, is identifiable at every point (Drton, Foygel and Sullivant).
     """
-    joined: nx.Graph[Vertex] = nx.Graph(graph.bidirected)
-    arrows: nx.DiGraph[Vertex] = nx.DiGraph(graph.edges)
-    for v in (v for v in graph.vertices if v in joined and v in arrows):
-        kept, size = graph.ancestors(v), 0
+    links: dict[Vertex, list[Link]] = {v: [] for v in graph.vertices}
+    for link in graph.links():
+        links[link.start].append(link)
+        links[link.end].append(link.reverse())
+    for v in (v for v, own in links.items() if {"←", "↔"} <= {link.symbol for link in own}):
+        kept, size = reach(links, [v], "←"), 0
         while len(kept) != size:
-            size, kept = len(kept), nx.node_connected_component(joined.subgraph(kept), v)
-            kept = {v, *nx.ancestors(arrows.subgraph(kept), v)}
+            size = len(kept)
+            for kind in "↔←":
+                kept = reach({u: [k for k in links[u] if k.end in kept] for u in kept}, [v], kind)
         if size > 1:
             return graph.subgraph(kept)
     return None
