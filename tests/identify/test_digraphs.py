@@ -1,10 +1,9 @@
 """Equality and containment of Lyapunov models, against a numerical search for Λ."""
 
-import ast
-from collections import Counter
+import re
 from dataclasses import replace
 from functools import cache
-from itertools import combinations, compress, permutations
+from itertools import combinations, compress, permutations, product
 from random import Random
 
 import nbformat
@@ -102,31 +101,55 @@ def test_graphs_of_one_class_are_equivalent():
         assert all(gd.verify(gd.equivalent(first, m).witness) for m in others)
 
 
-def unproved():
-    """The pairs that Chapter 21 lists."""
+def parsed(name):
+    return tuple(frozenset(int(v) - 1 for v in part) for part in name.split())
+
+
+def test_the_library_has_the_containments_that_the_chapter_proves():
     cells = nbformat.read(ROOT / "book/chapters/21-lyapunov-models.ipynb", as_version=4).cells
-    (source,) = (c.source for c in cells if c.source.startswith("unproved"))
-    for small, larger in ast.literal_eval(ast.parse(source).body[0].value).items():
-        for large in larger:
-            yield [[{int(v) - 1 for v in part} for part in g.split()] for g in (small, large)]
+    rows = re.findall(r"^> \| `.*", "\n".join(c.source for c in cells), re.MULTILINE)
+    names = (re.findall("`(.*?)`", row) for row in rows)
+    assert {small: larger for small, *larger in names} == moves._LARGER
 
 
-def test_containment_is_undecided_only_where_the_chapter_says_so():
-    at, believed = order().graph["mapping"], nx.DiGraph(order().edges)
-    for pair in unproved():
-        believed.add_edges_from([at[relabeled(g, p)] for g in pair] for p in RELABELINGS)
-    assert nx.is_directed_acyclic_graph(believed)
+@cache
+def grid():
+    """Matrices with zeros, ties and vanishing partial correlations, some nearly singular."""
+    sizes = 0, 8, 20, 40, 50, 80, 95
+    points = product(sizes, sizes, {*sizes, *(-x for x in sizes)})
+    return [s for p in points if (s := correlations(*p)).det() > 0]
+
+
+def test_the_containments_of_the_table_hold_at_degenerate_matrices():
+    for small, larger in moves._LARGER.items():
+        inside = [s for s in grid() if not excluded(parsed(small), s)]
+        assert len(inside) > 10
+        assert not any(excluded(parsed(h), s) for h in larger for s in inside)
+
+
+@pytest.mark.parametrize(
+    ("name", "region"),
+    [
+        ("2 12 23", lambda p, q, r: abs(r) < abs(q)),
+        ("2 12 13", lambda p, q, r: abs(q) < max(abs(p), abs(r))),
+        ("2 23 13", lambda p, q, r: max(abs(q), abs(r)) < abs(p)),
+        ("1 12 23", lambda p, q, r: abs(q * r) < abs(p) and abs(p * r) < abs(q)),
+        ("3 23 12", lambda p, q, r: abs(r) < abs(p) and r != p * q),
+    ],
+)
+def test_the_five_regions(name, region):
+    inside = [s for s in grid() if region(s[0, 1], s[0, 2], s[1, 2])]
+    assert len(inside) > 50 and not any(excluded(parsed(name), s) for s in inside)
+
+
+def test_every_containment_is_decided():
+    at, seen = order().graph["mapping"], set()
     graphs = {n: min(members, key=str) for n, members in order().nodes(data="members")}
-    seen, counts = set(), Counter()
     for (m, g), (n, h) in permutations(graphs.items(), 2):
         if (m, n) not in seen:
             seen |= {(at[relabeled(g, p)], at[relabeled(h, p)]) for p in RELABELINGS}
-            proved, likely = nx.has_path(order(), m, n), nx.has_path(believed, m, n)
-            if proved or not likely:  # the others take the whole search
-                verdict = gd.contains(MODELS[h], MODELS[g])
-                assert verdict.value is proved and gd.verify(verdict.witness)
-            counts[proved, likely] += 1
-    assert counts[False, True] < 0.05 * counts.total()
+            verdict = gd.contains(MODELS[h], MODELS[g])
+            assert verdict.value is nx.has_path(order(), m, n) and gd.verify(verdict.witness)
 
 
 def test_one_and_two_vertices():

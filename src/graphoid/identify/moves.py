@@ -1,4 +1,4 @@
-"""Why one Lyapunov model contains another: subgraphs, and moves between digraphs."""
+"""Why one Lyapunov model contains another: subgraphs, and the rules on three vertices."""
 
 from collections.abc import Iterator, Sequence
 from functools import cache
@@ -16,6 +16,17 @@ from graphoid.verdict import Verdict
 
 _ALL = frozenset(range(3))
 _COMPLETE = (_ALL,) * 3
+# Theorem 21.11: graphs as their three parent sets, each with graphs whose models contain its own.
+_LARGER = {
+    "12 1 2": ["3 23 13", "13 23 1"],
+    "1 13 3": ["12 1 13", "13 23 2"],
+    "12 3 12": ["12 23 2", "12 3 23", "3 12 13", "1 23 12"],
+    "23 1 2": ["1 23 13"],
+    "12 3 2": ["12 23 1", "3 12 23", "1 23 13", "2 13 23", "23 1 23"],
+    "12 3 1": ["3 12 23", "2 13 23", "23 1 23"],
+    "12 3 3": ["1 12 23", "1 23 13", "23 12 1", "23 1 13", "3 2 12"],
+    "1 13 2": ["12 2 13", "12 13 3", "12 1 13", "12 13 1"],
+}
 
 
 def is_colored(graph: Digraph) -> bool:
@@ -45,16 +56,23 @@ def _is_everything(parents: Parents) -> bool:
     return bool(shared) or min(map(len, parents)) > 1
 
 
+def _relabeled(name: str, labels: Sequence[str]) -> Parents:
+    """The graph with these parent sets, with its vertices in the order of `labels`."""
+    return tuple(frozenset(map(labels.index, name.split()[int(v) - 1])) for v in labels)
+
+
 @cache
 def _order() -> "nx.DiGraph[Parents]":
     graphs = [*product(map(frozenset, subsets(range(3))), repeat=3)]
     found = nx.DiGraph((g, h) for g in graphs for h in _moves(g))
     found.add_edges_from((_COMPLETE, g) for g in graphs if _is_everything(g))
+    for (small, larger), labels in product(_LARGER.items(), permutations("123")):
+        found.add_edges_from((_relabeled(small, labels), _relabeled(h, labels)) for h in larger)
     return found
 
 
 def _follows(small: Digraph, large: Digraph) -> bool:
-    """Whether a subgraph, a common parent or one move shows a containment."""
+    """Whether a subgraph, a common parent or one rule shows a containment."""
     if is_subgraph(small, large):
         return True
     if is_colored(large):

@@ -385,6 +385,9 @@ Conversely, take $d$ strictly between the bounds. The matrix is then positive de
 other two entries of its diagonal until it is singular. Now it holds the inner products of three
 short vectors in a plane, which we turn until $z$ points along the projection of $x_{q}$.
 
+Zeros do no harm, unless $x_{q}$ is perpendicular to the plane. Then $z = 0$, and only the identity
+matrix is in the model.
+
 For a matrix inside, take ${qr} = 1/2$, and $1/4$ for the other two correlations. For one outside,
 give the $1/2$ to ${pr}$.""",
         figure=lambda: g,
