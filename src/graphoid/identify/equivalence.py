@@ -45,13 +45,14 @@ def equivalent(a: Model, b: Model) -> Verdict:
     decided by their separations too, and the witness of "no" is a statement. So is such a network
     against a log-linear, Ising or Potts model, where only its positive tables count.
 
+    Any other mixed graph can differ from a DAG at special points alone. Its equations are solved
+    case by case, for at most 20 seconds, which gives formulas or a covariance with no real
+    preimage. Without colors, that decides it against any DAG on four vertices, and on more if each
+    district has at most four with its parents. Larger ones are seldom left undecided.
+
     Lyapunov models without colors are decided exactly on up to three vertices. The witness of "yes"
     is a chain of digraphs each way, and that of "no" a zero covariance or a point `Outside`.
 
-    Any other mixed graph can differ from a DAG at special points alone. Its equations are solved
-    case by case, for at most 20 seconds, which gives formulas or a covariance with no real
-    preimage. Without colors, that decides it against every DAG on four vertices, and on more if
-    the districts are small.
     Other families get "no" from a constraint of low degree, and "yes" if they have one definition.
     What is left is undecided.
 
