@@ -369,3 +369,8 @@ def remedy(found: object) -> str:
         return ": make a graph of it with gd.DAG or gd.UG"
     held = [name for name in ("graph", "dag") if isinstance(getattr(found, name, None), Graph)]
     return f": take its .{held[0]}" if held else ""
+
+
+def is_tied(graph: Graph) -> bool:
+    """Whether some color has several members."""
+    return any(len(color) > 1 for color in (*graph.vertex_colors, *graph.edge_colors))

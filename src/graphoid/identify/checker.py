@@ -14,6 +14,7 @@ from graphoid.algebra.parsing import read
 from graphoid.algebra.rings import Ring, rational, symbols_in
 from graphoid.errors import GraphoidError
 from graphoid.graphs import DAG, MixedGraph
+from graphoid.graphs.graph import is_tied
 from graphoid.graphs.reversal import Turning, written
 from graphoid.identify import lyapunov, moves, networks, tables
 from graphoid.identify.cases import Covering
@@ -39,7 +40,6 @@ from graphoid.models.gaussian.dag import DirectedGaussian
 from graphoid.models.gaussian.linear import LinearGaussian
 from graphoid.models.gaussian.lyapunov import Lyapunov
 from graphoid.models.gaussian.mixed import MixedGaussian
-from graphoid.models.gaussian.recovery import is_tied
 from graphoid.models.gaussian.undirected import UndirectedGaussian
 from graphoid.models.model import Model
 from graphoid.verdict import Verdict
@@ -194,7 +194,7 @@ def _misses(owner: Model, other: Model, values: list[fmpq]) -> Verdict:
         return Verdict(False, "the equations of these models cannot be solved here")
     if reached:
         return Verdict(False, "nothing shows that the point is outside the owner")
-    return Verdict(True, "the owner's equations have no real solution at the point")
+    return Verdict(True, "no parameters of the owner give the point")
 
 
 def _require_inside(model: Model, parameters: Point) -> None:

@@ -8,6 +8,7 @@ from typing import Any
 import sympy
 
 from graphoid.errors import GraphoidError, TooLargeError, limit
+from graphoid.graphs.graph import is_tied
 from graphoid.graphs.reversal import reversals
 from graphoid.identify import lyapunov, moves, networks, tables
 from graphoid.identify.bpec import argue
@@ -123,7 +124,7 @@ def _evidence(large: Any, small: Any) -> Iterator[Embedding | Certificate | Outs
     elif isinstance(large, Lyapunov):
         yield moves.embedding(large, small)
         yield lyapunov.zero(large, small)
-        if len(large.variables) > 3 or moves.is_colored(large.graph):
+        if len(large.variables) > 3 or is_tied(large.graph):
             yield _by_low_degrees(large, [(large, small)]).witness
         yield from lyapunov.outside(large, small)
     elif isinstance(large, Colored):

@@ -13,6 +13,7 @@ from graphoid.algebra.pieces import Formula
 from graphoid.algebra.rings import rational
 from graphoid.errors import GraphoidError, TooLargeError
 from graphoid.graphs import DAG, PDAG, UG, MixedGraph
+from graphoid.graphs.graph import is_tied
 from graphoid.identify.cases import Covering
 from graphoid.identify.embeddings import (
     Cases,
@@ -29,7 +30,6 @@ from graphoid.identify.preimages import has_preimage
 from graphoid.models.gaussian.dag import DirectedGaussian
 from graphoid.models.gaussian.linear import LinearGaussian
 from graphoid.models.gaussian.mixed import MixedGaussian
-from graphoid.models.gaussian.recovery import is_tied
 from graphoid.models.gaussian.undirected import UndirectedGaussian
 
 BUDGET = Budget(seconds=20)

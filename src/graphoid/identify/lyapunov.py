@@ -12,10 +12,10 @@ from flint import fmpq, fmpq_mat
 
 from graphoid.algebra.maps import Point
 from graphoid.algebra.rings import rational
+from graphoid.graphs.graph import is_tied
 from graphoid.identify.certificate import Certificate
 from graphoid.identify.contractions import excluded, parents_of
 from graphoid.identify.embeddings import Outside
-from graphoid.identify.moves import is_colored
 from graphoid.models.gaussian.lyapunov import Lyapunov
 
 _MOST_POINTS, _MOST_MATRICES, _MOST_TRIES, _MOST_TRIPLES = 100, 2000, 500, 20_000
@@ -68,7 +68,7 @@ def _drawn(model: Lyapunov) -> Iterator[list[fmpq]]:
 
 def _aimed(owner: Lyapunov, other: Lyapunov) -> Iterator[list[fmpq]]:
     """Parameters of `other` for correlation matrices that only it holds, on three vertices."""
-    if len(other.variables) == 3 and not is_colored(other.graph):
+    if len(other.variables) == 3 and not is_tied(other.graph):
         ours, theirs, rng = parents_of(owner.graph), parents_of(other.graph), Random(0)
         for sigma in _correlations():
             if excluded(ours, sigma) and not excluded(theirs, sigma):

@@ -7,6 +7,7 @@ from itertools import combinations, pairwise, permutations, product
 import networkx as nx
 
 from graphoid.graphs import Digraph
+from graphoid.graphs.graph import is_tied
 from graphoid.identify.contractions import Parents, parents_of
 from graphoid.identify.embeddings import Embedding, is_subgraph
 from graphoid.labels import subsets
@@ -27,10 +28,6 @@ _LARGER = {
     "12 3 3": ["1 12 23", "1 23 13", "23 12 1", "23 1 13", "3 2 12"],
     "1 13 2": ["12 2 13", "12 13 3", "12 1 13", "12 13 1"],
 }
-
-
-def is_colored(graph: Digraph) -> bool:
-    return any(len(color) > 1 for color in graph.vertex_colors + graph.edge_colors)
 
 
 def _moves(old: Parents) -> Iterator[Parents]:
@@ -75,7 +72,7 @@ def _follows(small: Digraph, large: Digraph) -> bool:
     """Whether a subgraph, a common parent or one rule shows a containment."""
     if is_subgraph(small, large):
         return True
-    if is_colored(large):
+    if is_tied(large):
         return False
     old, new = parents_of(small), parents_of(large)
     if len(old) == 3 and _order().has_edge(old, new):
@@ -89,7 +86,7 @@ def embedding(large: Lyapunov, small: Lyapunov) -> Embedding | None:
     g, h = small.graph, large.graph
     if _follows(g, h):
         return Embedding(large, small, (g, h))
-    if len(v := g.vertices) != 3 or is_colored(h):
+    if len(v := g.vertices) != 3 or is_tied(h):
         return None
     try:
         path = nx.shortest_path(_order(), parents_of(g), parents_of(h))

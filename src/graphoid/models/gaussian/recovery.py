@@ -21,7 +21,8 @@ from graphoid.algebra.finite_field import random_prime, rank
 from graphoid.algebra.maps import Point
 from graphoid.algebra.solutions import INFINITE, Solutions, solutions
 from graphoid.errors import TooLargeError, limit
-from graphoid.graphs import Graph, MixedGraph
+from graphoid.graphs import MixedGraph
+from graphoid.graphs.graph import is_tied
 from graphoid.labels import Edge, Vertex, write_label
 from graphoid.models.gaussian.instruments import Instruments
 from graphoid.models.gaussian.linear import LinearGaussian
@@ -114,11 +115,6 @@ def _wide_point(model: LinearGaussian, rng: Random) -> list[int]:
     for v, total in load.items():
         values[model.tops[v, v]] = max(values[model.tops[v, v]], total)
     return values
-
-
-def is_tied(graph: Graph) -> bool:
-    """Whether some color has several members."""
-    return any(len(color) > 1 for color in (*graph.vertex_colors, *graph.edge_colors))
 
 
 def _unknown(model: LinearGaussian, graph: MixedGraph) -> set[int]:
