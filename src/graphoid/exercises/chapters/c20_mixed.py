@@ -464,13 +464,19 @@ def missed(dice: Dice) -> Problem:
 matrices that its model misses, and prove that there are no others. Then give values of "x" and "y"
 that make `sigma` one of them.""",
         setup=f"sigma = [\n{rows}]\n{code(g)}",
+        blank="answer = ...  # such as {'x': 0, 'y': '1/2'}",
         hint="Solve the three equations of Lemma 20.1 in turn. When can the last one not be met?",
         judge=judge,
         solution=written(p * q, p * r + 1),
+        stated=lambda _: (
+            rf"""The model misses the matrices with ${bottom} = 0$ and ${top} \neq 0$,
+such as the one with $x = {p * q}$ and $y = {p * r + 1}$."""
+        ),
         explanation=rf"""Three pairs are not siblings, so Lemma 20.1 has three equations. Two say
 that the errors of {b} and {c} are uncorrelated with $X_{a}$. These always have one solution, the
 regression slopes, here $\lambda_{{{a}{b}}} = {p}$ and $\lambda_{{{a}{c}}} = {q}$. So
-$\varepsilon_{b}$ is the residual of $X_{b}$ on $X_{a}$, and its covariances are partial ones. The
+$\varepsilon_{b}$ is the residual of $X_{b}$ on $X_{a}$, and its covariances are partial ones, such
+as ${bottom} = \sigma_{{{b}{c}}} - \sigma_{{{b}{a}}} \sigma_{{{a}{c}}} / \sigma_{{{a}{a}}}$. The
 third equation makes it an instrument for {d}:
 
 $${top} = \lambda_{{{c}{d}}} \, {bottom}.$$
