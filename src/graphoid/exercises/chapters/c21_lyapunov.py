@@ -1,7 +1,6 @@
 """Chapter 21: Lyapunov models."""
 
 from fractions import Fraction
-from functools import partial
 from itertools import combinations, pairwise, product
 from typing import Any
 
@@ -13,14 +12,13 @@ from graphoid.exercises import Dice, Exercise, Problem, kinds, structures
 from graphoid.exercises.algebraic import POLYNOMIAL
 from graphoid.exercises.judging import (
     RIGHT,
+    RIGHT_BUT_UNREAD,
     code,
-    judge_parts,
     require_labels,
     require_shape,
     wrong,
 )
 from graphoid.graphs import Digraph
-from graphoid.independence.covariance import Covariance
 from graphoid.labels import Edge, Vertex, ordered
 from graphoid.models.gaussian.lyapunov import Lyapunov
 from graphoid.verdict import Verdict
@@ -322,55 +320,49 @@ factor. Then some vertices are forever out of step.""",
     )
 
 
-@Exercise.define(
-    "lyapunov.half",
-    "Half of all matrices",
-    kinds.in_parts(
-        "a dictionary with the keys 'inside' and 'outside'",
-        inside=kinds.MATRIX,
-        outside=kinds.MATRIX,
-    ),
-    stars=2,
-)
+@Exercise.define("lyapunov.half", "Half of all matrices", kinds.PARAMETERS, stars=2)
 def half(dice: Dice) -> Problem:
     p, q, r = dice.sample(range(1, 4), 3)
-    g = Digraph([(q, p), *product((p, r), (q, r))])
+    g, vertices = Digraph([(q, p), *product((p, r), (q, r))]), (1, 2, 3)
+    numbers = dice.choice([("1/2", "3/4", "3/5"), ("1/3", "2/3", "4/5"), ("1/3", "1/2", "9/20")])
+    low, high, s = map(Fraction, numbers)
+    rho: dict[Edge, Fraction] = {(p, q): low * high, (p, r): low, (q, r): high}
+    rho |= {(v, u): x for (u, v), x in rho.items()} | {(v, v): Fraction(1) for v in vertices}
+    a, room = Fraction(5, 6), 1 - low * low
+    b, c = low / a, low / high / a
+    t = (high - b * c) / room / s
+    names = [f"l{u}{v}" for u, v in [(q, p), (p, q), (r, q), (p, r), (r, r)]]
 
-    def matrix(pr: str, qr: str) -> list[list[str]]:
-        entry = {ordered((p, q)): "1/4", ordered((p, r)): pr, ordered((q, r)): qr}
-        return [[entry.get(ordered((u, v)), "1") for v in (1, 2, 3)] for u in (1, 2, 3)]
+    def judge(found: dict[Vertex, Fraction]) -> Verdict:
+        require_labels(found, names, "names")
+        for i, j in [*combinations(vertices, 2), *zip(vertices, vertices, strict=True)]:
+            parents = product(g.parents(i), g.parents(j))
+            inner = sum(found[f"l{u}{i}"] * found[f"l{v}{j}"] * rho[u, v] for u, v in parents)
+            if i != j and inner != rho[i, j]:
+                return wrong(f"Your y{i} and y{j} have the inner product {inner}, not {rho[i, j]}.")
+            if i == j and inner >= 1:
+                return wrong(
+                    f"The inner products are right, but y{i} is not short: the error variance of "
+                    f"{i} would be {1 - inner}."
+                )
+        return RIGHT_BUT_UNREAD
 
-    def judge(inside: bool, rows: list[list[Fraction]]) -> Verdict:
-        require_shape(rows, 3)
-        Covariance(rows)
-        if not all(map(all, rows)):
-            return wrong("Your matrix has a zero, which the question does not allow.")
-        share = {
-            v: rows[v - 1][r - 1] ** 2 / rows[v - 1][v - 1] / rows[r - 1][r - 1] for v in (p, q)
-        }
-        if (share[p] < share[q]) == inside:
-            return RIGHT
-        return wrong(
-            f"Your matrix is {'not ' * inside}in the model. Compare the projection of x{q} onto "
-            f"the plane of x{p} and x{r} with that of x{p} onto the plane of x{q} and x{r}."
-        )
+    def answer(s: Fraction, t: Fraction, sign: int = 1) -> str:
+        values = (str(sign * x) for x in (a, s, b - s * low, t, c - t * low))
+        return f"answer = {dict(sorted(zip(names, values, strict=True)))}"
 
-    def answer(inside: object, outside: object) -> str:
-        return f"answer = {{\n    'inside': {inside},\n    'outside': {outside},\n}}"
-
-    good, bad = matrix("1/4", "1/2"), matrix("1/2", "1/4")
-    pr, qr = (rf"\rho_{{{min(v, r)}{max(v, r)}}}" for v in (p, q))
+    pr, qr, pq = (rf"\rho_{{{min(e)}{max(e)}}}" for e in [(p, r), (q, r), (p, q)])
+    sigma = _rows([[rho[u, v] for v in vertices] for u in vertices])
     return Problem(
-        question="""Among correlation matrices without zeros, the model of this graph is cut out by
-one inequality between two correlations. Find it and prove it. Then give two positive definite
-matrices without zeros, one `inside` the model and one `outside`.""",
-        setup=code(g),
-        blank="answer = ...  # such as {'inside': [[1, '1/2', …], …], 'outside': …}",
+        question=f"""Prove that a correlation matrix other than the identity is in the model of this
+graph exactly if $|{pr}| < |{qr}|$. Then find five exact coefficients that, with suitable error
+variances, have the equilibrium `sigma`.""",
+        setup=f"sigma = gd.Covariance({sigma})\n{code(g)}",
+        blank=f"answer = ...  # such as {{'{min(names)}': '1/2', …}}, with a key for each arrow",
         hint=f"""Use Lemma 21.5. Only the projection of y{p} onto the plane of the other two
 forecasts matters, and three vectors in a plane have a singular table of inner products.""",
-        judge=judge_parts(inside=partial(judge, True), outside=partial(judge, False)),
-        solution=answer(good, bad),
-        stated=lambda _: f"The inequality is $|{pr}| < |{qr}|$.",
+        judge=judge,
+        solution=answer(s, t),
         explanation=rf"""The forecasts $y_{q}$ and $y_{r}$ lie in the plane of $x_{p}$ and $x_{r}$,
 so only the projection $z$ of $y_{p} = a x_{q}$ onto this plane matters. The squared distance of
 $x_{q}$ from the plane is $\det R / (1 - {pr}^2)$. So $|z|^2$ can be any $d$ below
@@ -388,11 +380,16 @@ short vectors in a plane, which we turn until $z$ points along the projection of
 Zeros do no harm, unless $x_{q}$ is perpendicular to the plane. Then $z = 0$, and only the identity
 matrix is in the model.
 
-For a matrix inside, take ${qr} = 1/2$, and $1/4$ for the other two correlations. For one outside,
-give the $1/2$ to ${pr}$.""",
+In `sigma` we have ${pq} = {pr} {qr}$, so the projection of $x_{q}$ is $({high}) x_{r}$, and the
+bounds on $d$ say that ${low / high} < |a| < 1$. Take $a = {a}$, so that $z = ({a * high}) x_{r}$.
+The vector $e = x_{p} - ({low}) x_{r}$ is perpendicular to $x_{r}$, and $|e|^2 = {room}$. The inner
+products with $z$ force $y_{q} = ({b}) x_{r} + s e$ and $y_{r} = ({c}) x_{r} + t e$. These two must
+have the inner product ${high}$, so $st = {s * t}$. With $s = {s}$ and $t = {t}$, their squared
+lengths are ${b * b + s * s * room}$ and ${c * c + t * t * room}$, so both are short. Write them in
+terms of $x_{p}$ and $x_{r}$, and read off the coefficients.""",
         figure=lambda: g,
         mistake="""Concluding from the dimension that the model holds everything. It has eight
 parameters for six covariances, and yet it misses half of all matrices.""",
-        wrong=[answer(bad, good), answer(good, matrix("1/4", "-1/2"))],
-        also_right=[answer(matrix("-1/5", "1/3"), matrix("1/3", "1/3"))],
+        wrong=[answer(s, -t), answer(3 * s, t / 3), answer(s / 3, 3 * t)],
+        also_right=[answer(-s, -t), answer(s, t, -1)],
     )
