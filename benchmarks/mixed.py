@@ -55,16 +55,18 @@ def hard_pairs(size, arrows, others):
 
 
 def pairs_on_four():
-    """Each mixed graph with a knot, up to its labels, with a DAG of each Markov class."""
+    """Each mixed graph with a knot, with drawn labels, beside a DAG of each Markov class."""
     dags = [gd.Gaussian(d) for d in {d.cpdag(): d for d in gd.DAG.all(4)}.values()]
-    shapes = {}
+    shapes, rng = {}, Random(0)
     for arrows, others in product([*subsets([*combinations(range(1, 5), 2)])], repeat=2):
         names = (dict(enumerate(p, 1)) for p in permutations(range(4)))
         key = min(
             (sorted((p[u], p[v]) for u, v in arrows), sorted(sorted(map(p.get, e)) for e in others))
             for p in names
         )
-        shapes[str(key)] = gd.MixedGraph(arrows, bidirected=others, vertices=range(1, 5))
+        p = dict(enumerate(rng.sample(range(1, 5), 4), 1))
+        edges, pairs = ([(p[u], p[v]) for u, v in part] for part in (arrows, others))
+        shapes[str(key)] = gd.MixedGraph(edges, bidirected=pairs, vertices=range(1, 5))
     return product(map(gd.Gaussian, filter(knot, shapes.values())), dags)
 
 

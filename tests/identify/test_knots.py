@@ -126,6 +126,13 @@ def test_a_case_that_only_large_parameters_reach():
     confirm(large, small, verdict, Random(0), 0)
 
 
+def test_another_order_of_solving_avoids_a_square():
+    large = model("1 -> 2 -> 4 <- 3 <- 1; 2 <-> 1 <-> 3; 1 <-> 4")
+    verdict = gd.contains(large, small := gd.Gaussian(gd.DAG("3 -> 2; 4 -> 1")))
+    assert verdict
+    confirm(large, small, verdict, Random(0), 20)
+
+
 def test_the_formulas_give_the_covariance_back():
     large = model(FORK)
     rule = gd.contains(large, gd.Gaussian(gd.DAG("3 -> 2 -> 1; 3 -> 1"))).witness.rule

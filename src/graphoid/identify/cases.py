@@ -112,12 +112,18 @@ def _cover(
 def _solution(
     system: Polynomials, where: Sequence[Formula], fibers: Splitter, given: Solved | None
 ) -> list[Formula] | None:
-    if given is None:
-        return next(
-            (resolve(p.formulas) for p in fibers.pieces(system, []) if not p.leftover), None
-        )
-    offered = (formulas for at, formulas in given if _same(at, where))
-    return next((f for f in offered if _solves(f, system, fibers.unknown)), None)
+    if given is not None:
+        offered = (formulas for at, formulas in given if _same(at, where))
+        return next((f for f in offered if _solves(f, system, fibers.unknown)), None)
+    stuck = False
+    for free in (None, *fibers.unknown):  # a square may come only from the order of solving
+        splitter = fibers._replace(unknown=[k for k in fibers.unknown if k != free])
+        for piece in splitter.pieces(system, []):
+            if not (stuck := bool(piece.leftover)):
+                return resolve(piece.formulas)
+        if not stuck:
+            break
+    return None
 
 
 def _at_random(formulas: Sequence[Formula], polynomials: Polynomials, prime: int) -> list[int]:
