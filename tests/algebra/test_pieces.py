@@ -55,3 +55,9 @@ def test_a_completed_square():
 def test_coefficients():
     found = coefficients(x * x * y + x * x + z * x - 5, [0])
     assert sorted(map(str, found)) == sorted(map(str, [y + 1, z, -5 * x**0]))
+
+
+def test_large_coefficients():
+    system = [(3 * x + 2**70) * (2 * x + 3**50) * (x + 2**40)]
+    found = {piece.formulas[0].bottom(0, 0, 0) for piece in Splitter([0]).pieces(system, [])}
+    assert found == {1, 2, 3}

@@ -78,6 +78,8 @@ def _leftovers(system: list[fmpz_mpoly]) -> list[list[fmpz_mpoly]] | None:
 def _may_be_real(system: list[fmpz_mpoly], budget: Budget) -> bool:
     degrees = zip(*(f.degrees() for f in system), strict=True)
     used = [k for k, powers in enumerate(degrees) if any(powers)]
+    if len(system) < len(used):  # any solutions are infinitely many, and cannot be counted
+        return True
     context = fmpq_mpoly_ctx.get(("x", len(used) + 1), "degrevlex")
     terms = ({(*(m[k] for k in used), 0): c for m, c in f.terms()} for f in system)
     return solutions(map(context.from_dict, terms), context, budget).real != 0

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Sequence
 
-from flint import fmpz_mpoly, fmpz_mpoly_ctx
+from flint import fmpq_mpoly_ctx, fmpz_mpoly, fmpz_mpoly_ctx
 
 from graphoid.algebra.budget import before_long_step, checkpoint
 from graphoid.algebra.groebner.basis import Basis, Divisors, fine_weights, normal, reduced
@@ -30,10 +30,20 @@ def factors(polynomials: Polynomials) -> list[fmpz_mpoly]:
     found: dict[str, fmpz_mpoly] = {}
     for f in polynomials:
         checkpoint()
-        if len(f) > 1 and len(f) * f.total_degree() ** 2 > 5_000:
+        if len(f) > 1 and len(f) * max(f.degrees()) ** 2 > 5_000:
             before_long_step()
-        found |= {str(g := normal(factor)): g for factor, _ in f.factor()[1]}
+        found |= {str(g := normal(factor)): g for factor in irreducible(f)}
     return [*found.values()]
+
+
+def irreducible(f: fmpz_mpoly) -> list[fmpz_mpoly]:
+    """The distinct irreducible factors of one polynomial."""
+    try:
+        return [factor for factor, _ in f.factor()[1]]
+    except OverflowError:  # python-flint 0.9 cannot sort whole factors with large coefficients
+        home = f.context()
+        rational = fmpq_mpoly_ctx.get(home.names(), home.ordering()).from_dict(f.to_dict())
+        return [home.from_dict({m: c.p for m, c in g.terms()}) for g, _ in rational.factor()[1]]
 
 
 def divide_all(basis: Divisors, polynomials: Polynomials) -> bool:

@@ -15,6 +15,7 @@ import numpy as np
 from flint import fmpz_mat, fmpz_mpoly
 
 from graphoid.algebra.determinants import Minors
+from graphoid.algebra.groebner.jobs import irreducible
 from graphoid.algebra.rings import Ratio, Ring
 from graphoid.data import Floats
 from graphoid.errors import limit
@@ -149,7 +150,7 @@ class Instruments:
         found = []
         for f in filter(None, self._equations()):
             limit(len(f), MAX_TERMS, "a constraint", "terms")
-            found.append(next(g for g, _ in f.factor()[1] if not g(*self.point)))
+            found.append(next(g for g in irreducible(f) if not g(*self.point)))
         return found
 
 
