@@ -48,8 +48,8 @@ def equivalent(a: Model, b: Model) -> Verdict:
 
     Any other mixed graph can differ from a DAG at special points alone. Its equations are solved
     case by case, for at most 20 seconds, which gives formulas or a covariance with no real
-    preimage. Without colors, that decides it against any DAG on four vertices, and on more if each
-    district has at most four with its parents. Larger ones are seldom left undecided.
+    preimage. Without colors, that settles every shape on four vertices against every DAG. Larger
+    graphs are taken district by district, and are seldom left undecided.
 
     Lyapunov models without colors are decided exactly on up to three vertices. The witness of "yes"
     is a chain of digraphs each way, and that of "no" a zero covariance or a point `Outside`.
