@@ -1,6 +1,6 @@
 """Whether the model of a mixed graph with a knot, which need not be closed, contains another."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import combinations, islice
 from random import Random
@@ -10,7 +10,6 @@ from flint import fmpq, fmpq_mat
 
 from graphoid.algebra.budget import Budget, checkpoint, optional
 from graphoid.algebra.pieces import Formula
-from graphoid.algebra.rings import rational
 from graphoid.errors import GraphoidError, TooLargeError
 from graphoid.graphs import DAG, PDAG, UG, MixedGraph
 from graphoid.graphs.graph import is_tied
@@ -25,7 +24,7 @@ from graphoid.identify.embeddings import (
     untied,
 )
 from graphoid.identify.mixed import embedding
-from graphoid.identify.points import Graphical, positive, simple
+from graphoid.identify.points import Graphical, named, positive, simple
 from graphoid.identify.preimages import has_preimage
 from graphoid.models.gaussian.dag import DirectedGaussian
 from graphoid.models.gaussian.linear import LinearGaussian
@@ -47,12 +46,15 @@ def misses_most(large: MixedGaussian, small: Graphical) -> bool:
 
 def decide(large: MixedGaussian, small: Graphical) -> Embedding | Outside | None:
     """A rule for all of `small`, or a point of it with no real preimage, within 20 seconds."""
+    points = islice(_special(small), _MOST_POINTS)  # shared, so that none is tried twice
     with suppress(TooLargeError), BUDGET.spending():
         return (
             _by_districts(large, small)
-            or _by_points(large, small, min(2 ** len(large.variables), _MOST_POINTS))
+            or _by_points(
+                large, small, islice(points, min(2 ** len(large.variables), _MOST_POINTS))
+            )
             or _by_cases(large, small)
-            or _by_points(large, small, _MOST_POINTS)
+            or _by_points(large, small, points)
         )
     return None
 
@@ -62,8 +64,8 @@ def _by_cases(large: MixedGaussian, small: Graphical) -> Embedding | Outside | N
         with optional():
             if isinstance(found := Covering(large, model).search(BUDGET), tuple):
                 return Embedding(large, small, Cases(model, found))
-            points = (_by_points(large, model, _MOST_POINTS, gap) for gap in found)
-            if point := next(filter(None, points), None):
+            points = (x for gap in found for x in islice(_special(model, gap), _MOST_POINTS))
+            if point := _by_points(large, model, points):
                 return point if model is small else _lifted(large, small, point)
     return None
 
@@ -128,25 +130,19 @@ def _lifted(large: MixedGaussian, small: Graphical, point: Outside) -> Outside |
     exact = (fmpq(x.p, x.q) for x in point.parameters.values())
     sigma[np.ix_(places, places)] = inner.covariances(exact, inner.variables)
     values = parameters_at(small, sigma + fmpq(), fmpq_mat)
-    return _outside(large, small, values) if values else None
+    return _by_points(large, small, [values]) if values else None
 
 
 def _by_points(
-    large: MixedGaussian, small: Graphical, count: int, where: Sequence[Formula] = ()
+    large: MixedGaussian, small: Graphical, points: Iterable[list[fmpq]]
 ) -> Outside | None:
-    """Try points of the piece that some formulas describe."""
-    tried = (_outside(large, small, values) for values in islice(_special(small, where), count))
-    return next(filter(None, tried), None)
+    """The first of some parameters of `small` whose covariance has no real preimage."""
+    missed = (values for values in points if not has_preimage(large, small, values, BUDGET))
+    return next((Outside(large, small, named(small, values)) for values in missed), None)
 
 
-def _outside(large: MixedGaussian, small: Graphical, values: list[fmpq]) -> Outside | None:
-    if has_preimage(large, small, values, BUDGET):
-        return None
-    return Outside(large, small, dict(zip(small.parameters, map(rational, values), strict=True)))
-
-
-def _special(model: Graphical, where: Sequence[Formula]) -> Iterator[list[fmpq]]:
-    """Parameters in the domain, in a fixed order, with many zeros and ties.
+def _special(model: Graphical, where: Sequence[Formula] = ()) -> Iterator[list[fmpq]]:
+    """Parameters in the domain, in a fixed order, with many zeros and ties, where formulas hold.
 
     Later ones may be large, since a formula for a variance may be positive only there.
     """
@@ -161,5 +157,5 @@ def _special(model: Graphical, where: Sequence[Formula]) -> Iterator[list[fmpq]]
                 padded = values + [0] * (top.context().nvars() - len(values))
                 exact[k] = fmpq(top(*padded), bottom(*padded))
             if where:
-                model.distribution(dict(zip(model.parameters, map(rational, exact), strict=True)))
+                model.distribution(named(model, exact))
             yield exact

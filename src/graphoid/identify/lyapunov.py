@@ -10,12 +10,11 @@ from random import Random
 import numpy as np
 from flint import fmpq, fmpq_mat
 
-from graphoid.algebra.maps import Point
-from graphoid.algebra.rings import rational
 from graphoid.graphs.graph import is_tied
 from graphoid.identify.certificate import Certificate
 from graphoid.identify.contractions import excluded, parents_of
 from graphoid.identify.embeddings import Outside
+from graphoid.identify.points import named
 from graphoid.models.gaussian.lyapunov import Lyapunov
 
 _MOST_POINTS, _MOST_MATRICES, _MOST_TRIES, _MOST_TRIPLES = 100, 2000, 500, 20_000
@@ -27,7 +26,7 @@ def zero(owner: Lyapunov, other: Lyapunov) -> Certificate | None:
         return None
     entry = owner.minor(*([owner.variables[i]] for i in min(pairs)))
     values = _stable(other, [1] * len(other.graph.edge_colors))
-    return Certificate(entry, owner, other, _named(other, values))
+    return Certificate(entry, owner, other, named(other, values))
 
 
 def outside(owner: Lyapunov, other: Lyapunov) -> Iterator[Outside | None]:
@@ -35,16 +34,12 @@ def outside(owner: Lyapunov, other: Lyapunov) -> Iterator[Outside | None]:
     drawn = islice(_drawn(other), _MOST_TRIPLES // len(owner.variables) ** 3)
     for values in chain(drawn, _aimed(owner, other)):
         missed = misses(owner, other, values)
-        yield Outside(owner, other, _named(other, values)) if missed else None
+        yield Outside(owner, other, named(other, values)) if missed else None
 
 
 def misses(owner: Lyapunov, other: Lyapunov, values: Sequence[fmpq]) -> bool:
     """True if the covariance at these parameters of `other` is certainly not in `owner`."""
     return excluded(parents_of(owner.graph), fmpq_mat(other.solution(values).tolist()))
-
-
-def _named(model: Lyapunov, values: Sequence[fmpq]) -> Point:
-    return dict(zip(model.parameters, map(rational, values), strict=True))
 
 
 def _stable(model: Lyapunov, steps: list[int], errors: Sequence[int] = ()) -> list[fmpq]:

@@ -8,7 +8,6 @@ Only a network holds tables with zeros. They are limits of its positive tables, 
 when it is compared with a model that has none.
 """
 
-from collections.abc import Iterator
 from typing import Any
 
 import networkx as nx
@@ -18,6 +17,7 @@ from graphoid.identify import tables
 from graphoid.identify.certificate import Certificate
 from graphoid.identify.embeddings import Embedding, Outside, same_space
 from graphoid.independence import CI
+from graphoid.independence.markov import markov_statements
 from graphoid.labels import ordered
 from graphoid.models.discrete.loglinear import LogLinear
 from graphoid.models.discrete.network import BayesianNetwork
@@ -55,19 +55,13 @@ def _graph(model: Any) -> DAG | UG:
     return UG([(u, v) for u, v in pairs], vertices=model.variables)
 
 
-def _ordered_markov(graph: DAG) -> Iterator[CI]:
-    for i, v in enumerate(order := graph.topological_order()):
-        if rest := {*order[:i]} - graph.parents(v):
-            yield CI({v}, rest, graph.parents(v))
-
-
 def _evidence(large: Any, small: Any) -> Embedding | Lost | Certificate | Outside | None:
     if isinstance(large, Undirected) and _is_observed(small):
         return tables.compare(large, small)
     if not (_is_observed(large) and _has_graph(small)):
         return None
     graph = _graph(small)
-    for s in _ordered_markov(large.graph):
+    for s in markov_statements(large.graph, "ordered"):
         if not (verdict := graph.separated(s.a, s.b, s.given)):
             return Lost(CI(s.a, {verdict.witness[-1]}, s.given), large, small)
     return Embedding(large, small, large.graph)
@@ -134,7 +128,7 @@ def check(found: Lost | Embedding) -> Verdict:
         return Verdict(True, f"{found} is a separation of its owner, and not of the other model")
     if large.hidden or found.rule != large.graph:
         return Verdict(False, "the rule is not the DAG of a network without hidden vertices")
-    for statement in _ordered_markov(large.graph):
+    for statement in markov_statements(large.graph, "ordered"):
         if not _separated(small, statement):
             return Verdict(False, f"{statement} fails in the small model")
     return Verdict(True, "the small model has the ordered Markov property of the large one")

@@ -18,11 +18,13 @@ from flint import fmpz_mod_ctx, fmpz_mod_mat
 
 from graphoid.algebra.finite_field import random_prime
 from graphoid.algebra.maps import Point
+from graphoid.algebra.rings import rational
 from graphoid.identify.certificate import Minor, Minors
 from graphoid.labels import Vertex
 from graphoid.models.gaussian.dag import DirectedGaussian
 from graphoid.models.gaussian.mixed import MixedGaussian
 from graphoid.models.gaussian.undirected import UndirectedGaussian
+from graphoid.models.model import Model
 
 MAX_VERTICES = 200
 CHANCE = "the chance of error is below 2⁻⁶⁴"
@@ -42,7 +44,7 @@ class Reduced:
     @property
     def parameters(self) -> Point:
         """The exact parameters, by name."""
-        return dict(zip(self.model.parameters, map(sympy.Integer, self.values), strict=True))
+        return named(self.model, self.values)
 
     def concentration(self) -> Sparse:
         """The rows of K, not yet reduced, and without the entries that are always zero."""
@@ -82,6 +84,11 @@ class Reduced:
     def matrix(self, rows: list[list[Any]]) -> fmpz_mod_mat:
         """Residues as a matrix of FLINT."""
         return fmpz_mod_mat(rows, self._field)
+
+
+def named(model: Model, values: Sequence[Any]) -> Point:
+    """Exact parameters by name, from FLINT's numbers or whole ones."""
+    return dict(zip(model.parameters, map(rational, values), strict=True))
 
 
 def add_square(matrix: Sparse, column: dict[Vertex, int], scale: int, prime: int) -> None:

@@ -27,9 +27,8 @@ def has_preimage(
     """False if the covariance at these parameters of `other` is certainly not in `owner`."""
     graph = mixed(owner.graph)
     sigma = other.covariances(values, other.variables) + fmpq()
-    if knot(graph) is None:
-        return read_off(owner, sigma, fmpq_mat).values is not None
-    if len(owner.arrows) <= _MOST_AT_ONCE or (parts := districts(graph)) == [graph]:
+    whole = len(owner.arrows) <= _MOST_AT_ONCE or knot(graph) is None
+    if whole or (parts := districts(graph)) == [graph]:
         return _reaches(owner, sigma, budget)
     return all(_reaches(MixedGaussian(part), _kernel(owner, part, sigma), budget) for part in parts)
 
